@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+namespace muster {
+
+/// A task's place in its step: the MPI rank, and SLURM_PROCID.
+enum class Rank : std::uint32_t {};
+
+/// A node's place in a list of nodes, from 0.
+enum class NodeIndex : std::uint32_t {};
+
+/// A step's place in its universe, in order of joining, from 0.
+enum class StepNumber : std::uint32_t {};
+
+template <class Id>
+requires std::is_enum_v<Id>
+constexpr auto number(Id id) {
+    return static_cast<std::underlying_type_t<Id>>(id);
+}
+
+constexpr std::uint32_t max_nodes = 1U << 20;
+constexpr std::uint32_t max_ranks = 1U << 24;
+
+} // namespace muster

@@ -1,0 +1,13 @@
+// {fmt}'s out-of-line part, compiled once. Its shared library would pull the shared C++ runtime into
+// every srun and slurmstepd, and its header-only mode would compile all this again in every file.
+#include <fmt/format-inl.h>
+
+namespace fmt::detail {
+
+template thousands_sep_result<char> thousands_sep_impl<char>(locale_ref);
+template char decimal_point_impl<char>(locale_ref);
+template std::locale locale_ref::get<std::locale>() const;
+template dragonbox::decimal_fp<float> dragonbox::to_decimal(float) noexcept;
+template dragonbox::decimal_fp<double> dragonbox::to_decimal(double) noexcept;
+
+} // namespace fmt::detail

@@ -1,0 +1,4 @@
+lib_sources += files(
+  'rank_map.cpp',
+  'rank_set.cpp',
+)

@@ -1,0 +1,7 @@
+unit_sources = files(
+  'main.cpp',
+  'rank_map_test.cpp',
+)
+
+unit_tests = executable('unit-tests', unit_sources, dependencies: [libmuster, dependency('cpputest')])
+test('unit', unit_tests, timeout: 300)
