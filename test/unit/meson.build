@@ -1,4 +1,5 @@
 unit_sources = files(
+  'hostlist_test.cpp',
   'main.cpp',
   'rank_map_test.cpp',
 )
