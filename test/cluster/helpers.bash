@@ -1,0 +1,140 @@
+# The harness of the cluster tests. A test file looks like this:
+#
+#     load helpers
+#     setup_file() { start_cluster --nodes 3; }
+#
+#     @test "2n4p: ranks wire up" {
+#         launch srun --mpi=muster -N2 -n4 wireup full 256
+#         assert_success
+#         assert_output_has "ok size=4"
+#     }
+#
+# Each test starts in an empty directory, which is also where its commands start inside the cluster; there it
+# is called $WORK. After each test the cluster must be clean again. A failed test prints the logs.
+# shellcheck disable=SC2034 # The tests read these variables.
+
+load "${BASH_SOURCE[0]%/*}/assertions"
+
+TOP=$(readlink -f "${BASH_SOURCE[0]%/*}/../..")
+cluster() { "$TOP/tools/cluster" "$@"; }
+
+# Takes the options of `tools/cluster up`. Call it in setup_file, or in a test that needs a cluster of its own.
+start_cluster() {
+    CLUSTER=$(cluster up --owner $$ --muster "${MUSTER_TEST_TREE:?run the tests with test/run}" \
+        --programs "$MUSTER_TEST_PROGRAMS" --slurm "${MUSTER_TEST_SLURM:-/usr}" "$@")
+    export CLUSTER
+    export CLUSTER_FILES=/proc/$CLUSTER/root/run/cluster # etc/ and log/, as seen from a test
+    if [[ ${BATS_TEST_NAME-} ]]; then
+        own_cluster=yes
+        enter_work_directory
+    fi
+}
+
+enter_work_directory() {
+    WORK=/run/cluster/work/$BATS_TEST_NUMBER
+    install -d -m 1777 "/proc/$CLUSTER/root$WORK"
+    cd "/proc/$CLUSTER/root$WORK" || return
+    truncate --size=0 "$CLUSTER_FILES"/log/*
+    cp "$CLUSTER_FILES/etc/plugstack.conf" "$BATS_TEST_TMPDIR"
+}
+
+# Replaces the arguments of Muster's line in plugstack.conf, until the end of the test.
+set_plugstack() {
+    local plugin
+    read -r _ plugin _ < "$CLUSTER_FILES/etc/plugstack.conf"
+    echo "required $plugin $*" > "$CLUSTER_FILES/etc/plugstack.conf"
+}
+
+# [--user alice|bob|root] [--node NAME] [--limit SECONDS] COMMAND...
+# Runs a command in the cluster as any other command runs: by default as alice, on the head, for at most 60 s.
+inside() {
+    local limit=60 where=(--directory "${WORK:-/}")
+    while [[ $1 == --* ]]; do
+        [[ $1 == --limit ]] && limit=$2 || where+=("$1" "$2")
+        shift 2
+    done
+    cluster exec "${where[@]}" timeout --verbose --kill-after=5 "$limit" "$@" 3>&-
+}
+
+as_root_on() { inside --user root --node "$@"; } # NODE COMMAND...
+
+# Like `inside`, but keeps the result for the assertions, in $status, $output, $lines and $stderr.
+# Running into the time limit fails the test.
+launch() {
+    start_launch foreground "$@"
+    finish_launch foreground
+}
+
+# NAME [OPTION]... COMMAND...: the first half of `launch`. Meanwhile the command's output is in the files
+# NAME.out and NAME.err.
+start_launch() {
+    local name=$1
+    shift
+    echo "\$ $*"
+    : > "$name.out" && : > "$name.err"
+    inside "$@" <&0 >> "$name.out" 2>> "$name.err" 3>&- &
+    launches[$name]=$!
+}
+
+finish_launch() { # NAME
+    status=0
+    wait "${launches[$1]}" || status=$?
+    output=$(< "$1.out") stderr=$(< "$1.err")
+    mapfile -t lines < "$1.out"
+    head -q -n 40 "$1.out" "$1.err" | cut -c -300
+    echo "status $status"
+    [[ $stderr != *"timeout: sending signal"* ]] || fail "the command ran into its time limit"
+}
+
+# Writes an executable bash script from standard input.
+script() { # FILE
+    { echo '#!/bin/bash' && cat; } > "$1"
+    chmod 755 "$1"
+}
+
+# Skips the test for lack of something; in CI, where nothing may be lacking, fails it.
+missing() {
+    [[ -z ${CI-} ]] || fail "missing in CI: $*"
+    skip "needs $*"
+}
+
+need_program() { [[ -x $MUSTER_TEST_PROGRAMS/$1 ]] || missing "$1, whose MPI library is not installed"; }
+need_command() { command -v "$1" > /dev/null || missing "the command $1"; }
+need_cgroups() { [[ -e /sys/fs/cgroup/freezer/tasks ]] || missing "cgroup v1"; }
+
+slurm_is_at_least() { # VERSION
+    printf '%s\n' "$1" "$(inside srun --version | cut -d' ' -f2)" | sort --version-sort --check=quiet
+}
+
+# For a test whose leftovers are not Muster's, such as one that kills ranks under another launcher.
+expect_leftovers() { leftovers_expected=yes; }
+
+print_logs() {
+    local log
+    for log in "$CLUSTER_FILES"/log/*; do
+        [[ ! -s $log ]] || { echo "--- ${log##*/}" && tail -n 40 "$log" | cut -c -300; }
+    done
+}
+
+setup() {
+    declare -gA launches=()
+    [[ -z ${CLUSTER-} ]] || enter_work_directory
+}
+
+teardown() {
+    [[ ${CLUSTER-} ]] || return 0
+    local verdict=0
+    if [[ ${BATS_TEST_COMPLETED-} && -z ${leftovers_expected-} ]]; then
+        assert_nothing_left || verdict=1
+    fi
+    if [[ ! ${BATS_TEST_COMPLETED-}${BATS_TEST_SKIPPED-} || $verdict == 1 || ${leftovers_expected-} ]]; then
+        print_logs
+        as_root_on head leftovers --remove
+    fi
+    cp "$BATS_TEST_TMPDIR/plugstack.conf" "$CLUSTER_FILES/etc"
+    cd /
+    [[ -z ${own_cluster-} ]] || cluster down
+    return $verdict
+}
+
+teardown_file() { cluster down; }

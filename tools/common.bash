@@ -1,0 +1,81 @@
+# What ./demo, test/run, test/bench/run and .ci/run share: getting packages, building, and becoming root.
+
+top=$(readlink -f "${BASH_SOURCE[0]%/*}/..")
+# Environments from conda-forge. They cannot be moved, and the cluster's users must be able to read them.
+export MUSTER_CONDA=${MUSTER_CONDA:-/var/cache/muster-test}
+umask 022
+
+say() { echo "${0##*/}: $*" >&2; }
+
+die() {
+    say "$@"
+    exit 1
+}
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    else
+        command -v sudo > /dev/null || die "needs root or sudo, to install packages and to make namespaces"
+        sudo --preserve-env env PATH="$PATH" "$@"
+    fi
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || die "$* failed:"$'\n'"$output"
+}
+
+packages_of() { # GROUP...
+    local group
+    for group; do sed -n "s/^$group  *//p" "$top/tools/packages.txt"; done | xargs -n 1
+}
+
+install_packages() { # GROUP...
+    command -v dpkg-query > /dev/null || return 0 # Elsewhere than on Debian, the build says what it lacks.
+    local missing
+    mapfile -t missing < <(packages_of "$@" |
+        grep -vxFf <(dpkg-query --show --showformat='${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p'))
+    ((${#missing[@]})) || return 0
+    say "installing ${missing[*]}"
+    quietly as_root apt-get update
+    quietly as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+# Does nothing without micromamba; whatever needs the environment is then skipped.
+install_conda() { # NAME PACKAGE...
+    [[ ! -e $MUSTER_CONDA/$1/complete ]] && command -v micromamba > /dev/null || return 0
+    say "installing ${*:2} from conda-forge in $MUSTER_CONDA/$1"
+    quietly as_root micromamba create --yes --prefix "$MUSTER_CONDA/$1" --channel conda-forge "${@:2}"
+    as_root touch "$MUSTER_CONDA/$1/complete"
+}
+
+# A directory that is already set up keeps its other options.
+configure() { # DIRECTORY MESON_OPTION...
+    if [[ -e $1/build.ninja ]]; then
+        quietly ninja -C "$1" build.ninja
+        quietly meson configure "$@"
+    else
+        quietly meson setup "$1" "$top" "${@:2}"
+    fi
+}
+
+# Builds, and installs under DIRECTORY/stage.
+build() { # DIRECTORY MESON_OPTION...
+    say "building in ${1#"$top"/}"
+    configure "$@"
+    quietly ninja -C "$1" -j "$(nproc)"
+    rm -rf "$1/stage" && mkdir "$1/stage"
+    quietly meson install -C "$1" --no-rebuild --destdir stage
+}
+
+build_programs() { # DIRECTORY [PROGRAM]...
+    quietly make -C "$top/test/cluster/programs" -j "$(nproc)" OUT="$(realpath -m --relative-to="$top/test/cluster/programs" "$1")" "${@:2}"
+}
+
+# The cluster has no fabric and more ranks than cores. These hold for every launcher; Muster sets none of them.
+export OMPI_MCA_pml=ob1 OMPI_MCA_btl=^ofi,uct,openib OMPI_MCA_osc=^ucx OMPI_MCA_mpi_yield_when_idle=1
+# These would point into the machine's own Slurm, or at a directory that the cluster's hosts do not have.
+[[ -z ${SLURM_JOB_ID-} ]] || unset "${!SLURM_@}"
+unset TMPDIR XDG_RUNTIME_DIR
