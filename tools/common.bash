@@ -51,6 +51,11 @@ install_conda() { # NAME PACKAGE...
     as_root touch "$MUSTER_CONDA/$1/complete"
 }
 
+install_conda_mpis() {
+    install_conda openmpi5 openmpi=5
+    install_conda mpich5 mpich=5
+}
+
 # A directory that is already set up keeps its other options.
 configure() { # DIRECTORY MESON_OPTION...
     if [[ -e $1/build.ninja ]]; then
@@ -61,17 +66,23 @@ configure() { # DIRECTORY MESON_OPTION...
     fi
 }
 
+compile() { # DIRECTORY [TARGET]...
+    say "building in ${1#"$top"/}"
+    quietly ninja -C "$1" -j "$(nproc)" "${@:2}"
+}
+
 # Builds, and installs under DIRECTORY/stage.
 build() { # DIRECTORY MESON_OPTION...
-    say "building in ${1#"$top"/}"
     configure "$@"
-    quietly ninja -C "$1" -j "$(nproc)"
+    compile "$1"
     rm -rf "$1/stage" && mkdir "$1/stage"
     quietly meson install -C "$1" --no-rebuild --destdir stage
 }
 
+# The paths are relative, because make cannot bear a space in one.
 build_programs() { # DIRECTORY [PROGRAM]...
-    quietly make -C "$top/test/cluster/programs" -j "$(nproc)" OUT="$(realpath -m --relative-to="$top/test/cluster/programs" "$1")" "${@:2}"
+    local sources=$top/test/cluster/programs
+    quietly make -C "$sources" -j "$(nproc)" OUT="$(realpath -m --relative-to="$sources" "$1")" "${@:2}"
 }
 
 # The cluster has no fabric and more ranks than cores. These hold for every launcher; Muster sets none of them.

@@ -51,3 +51,10 @@ assert_nothing_left() {
     local found
     found=$(as_root_on head leftovers --wait) || fail "left behind:"$'\n'"$found"
 }
+
+# test/sanitizer_options.cpp sends the reports of a sanitized build here. Each counts against one test.
+assert_no_sanitizer_report() {
+    local reports
+    reports=$(find "$CLUSTER_FILES/reports" -type f -exec head -n 80 {} \; -delete)
+    [[ -z $reports ]] || fail "a sanitizer reported:"$'\n'"$reports"
+}

@@ -127,6 +127,7 @@ teardown() {
     if [[ ${BATS_TEST_COMPLETED-} && -z ${leftovers_expected-} ]]; then
         assert_nothing_left || verdict=1
     fi
+    assert_no_sanitizer_report || verdict=1
     if [[ ! ${BATS_TEST_COMPLETED-}${BATS_TEST_SKIPPED-} || $verdict == 1 || ${leftovers_expected-} ]]; then
         print_logs
         as_root_on head leftovers --remove

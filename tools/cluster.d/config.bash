@@ -1,8 +1,8 @@
 # Part of tools/cluster: the files that make up the cluster's configuration. Host 0 is the head.
-# shellcheck disable=SC2154 # The options are set in tools/cluster.
+# shellcheck disable=SC2086,SC2154,SC2164 # tools/cluster sets -e, the options, and $root, which is one word.
 
-node_name() { (($1)) && echo "n$1" || echo head; }
-host_name() { (($1)) && [[ $aliases ]] && echo "host$1" || node_name "$1"; }
+node_name() { if (($1)); then echo "n$1"; else echo head; fi; }
+host_name() { if (($1)) && [[ $aliases ]]; then echo "host$1"; else node_name "$1"; fi; }
 
 address() { # HOST NETWORK
     if [[ $ipv6 ]]; then

@@ -1,5 +1,5 @@
 # Part of tools/cluster: what makes a set of namespaces into a host. Host 0 is the head.
-# shellcheck disable=SC2154 # The options are set in tools/cluster.
+# shellcheck disable=SC2086,SC2154,SC2164 # tools/cluster sets -e, the options, and $root, which is one word.
 
 # The head's interfaces are the bridges that the nodes plug into. Without a fixed address a bridge takes a
 # new one as ports join, and stale ARP entries then stall the first launches.
