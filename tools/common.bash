@@ -5,7 +5,7 @@ top=$(readlink -f "${BASH_SOURCE[0]%/*}/..")
 export MUSTER_CONDA=${MUSTER_CONDA:-/var/cache/muster-test}
 umask 022
 
-say() { echo "${0##*/}: $*" >&2; }
+say() { echo "${0#"$top"/}: $*" >&2; }
 
 die() {
     say "$@"
@@ -32,15 +32,25 @@ packages_of() { # GROUP...
     for group; do sed -n "s/^$group  *//p" "$top/tools/packages.txt"; done | xargs -n 1
 }
 
+installed_packages() {
+    dpkg-query --show --showformat='${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p'
+}
+
 install_packages() { # GROUP...
     command -v dpkg-query > /dev/null || return 0 # Elsewhere than on Debian, the build says what it lacks.
-    local missing
-    mapfile -t missing < <(packages_of "$@" |
-        grep -vxFf <(dpkg-query --show --showformat='${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p'))
+    local missing inert tool
+    mapfile -t missing < <(packages_of "$@" | grep -vxFf <(installed_packages))
     ((${#missing[@]})) || return 0
     say "installing ${missing[*]}"
+    # The machine's own munged, slurmctld and slurmd must be neither started nor enabled.
+    inert=$(mktemp -d)
+    for tool in invoke-rc.d update-rc.d deb-systemd-invoke deb-systemd-helper; do
+        ln -s /bin/true "$inert/$tool"
+    done
     quietly as_root apt-get update
-    quietly as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"
+    quietly as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
+        --no-remove -o DPkg::Path="$inert:/usr/sbin:/usr/bin:/sbin:/bin" "${missing[@]}"
+    rm -r "$inert"
 }
 
 # Does nothing without micromamba; whatever needs the environment is then skipped.

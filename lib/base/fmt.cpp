@@ -9,5 +9,8 @@ template char decimal_point_impl<char>(locale_ref);
 template std::locale locale_ref::get<std::locale>() const;
 template dragonbox::decimal_fp<float> dragonbox::to_decimal(float) noexcept;
 template dragonbox::decimal_fp<double> dragonbox::to_decimal(double) noexcept;
+#if FMT_VERSION >= 100000 && FMT_VERSION < 110100 // Only these declare it extern.
+template void vformat_to(buffer<char>&, string_view, vformat_args<>::type, locale_ref);
+#endif
 
 } // namespace fmt::detail
