@@ -35,6 +35,7 @@ if get_option('b_sanitize') == 'none'
 endif
 
 subdir('lib')
+subdir('cli')
 if get_option('tests')
   subdir('test')
 endif
