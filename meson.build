@@ -36,6 +36,7 @@ endif
 
 subdir('lib')
 subdir('cli')
+subdir('packaging')
 if get_option('tests')
   subdir('test')
 endif

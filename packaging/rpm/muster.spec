@@ -1,0 +1,63 @@
+# git archive --prefix=muster-0.1.0/ -o muster-0.1.0.tar.gz HEAD && rpmbuild -tb muster-0.1.0.tar.gz
+
+# Slurm loads an MPI plugin only if it was built for the same micro release.
+%{!?slurm_release: %global slurm_release %(rpm -q --queryformat '%%{VERSION}' slurm-devel | grep '^[0-9]' || echo 0)}
+
+Name:           muster
+Version:        0.1.0
+Release:        1.slurm%{slurm_release}%{?dist}
+Summary:        PMIx launcher for MPI programs under Slurm
+License:        BSD-3-Clause
+Source0:        %{name}-%{version}.tar.gz
+
+BuildRequires:  gcc-c++
+BuildRequires:  meson >= 1.0
+BuildRequires:  scdoc
+BuildRequires:  slurm-devel
+BuildRequires:  msgpack-devel
+BuildRequires:  pkgconfig(CLI11)
+BuildRequires:  pkgconfig(fmt) >= 9
+BuildRequires:  pkgconfig(hwloc) >= 2.4
+BuildRequires:  pkgconfig(libevent_core) >= 2.1
+BuildRequires:  pkgconfig(libsodium)
+BuildRequires:  pkgconfig(nlohmann_json)
+BuildRequires:  pkgconfig(pmix) >= 4.2
+BuildRequires:  libstdc++-static
+Requires:       slurm = %{slurm_release}
+
+%description
+With Muster, "srun --mpi=muster" starts MPI programs with host filters, mapping,
+binding, spawn and connect as under mpirun, and with Omni-Path job keys and
+fabric coordinates.
+
+The plugin is installed switched off. To enable it, link
+%{_datadir}/muster/muster.conf into a directory that plugstack.conf includes.
+
+%prep
+%setup -q
+
+%build
+%{?set_build_flags}
+meson setup build --buildtype=release --wrap-mode=nodownload --prefix=%{_prefix} --libdir=%{_libdir} \
+    --libexecdir=%{_libexecdir} -Dplugindir=%{_libdir}/slurm
+meson compile -C build
+
+%install
+meson install -C build --no-rebuild --destdir %{buildroot}
+
+%postun
+# A required plugin that is missing would fail every job.
+if [ "$1" = 0 ] && [ -d /etc/slurm ]; then
+    find /etc/slurm/ -lname %{_datadir}/muster/muster.conf -delete
+fi
+
+%files
+%license LICENSE
+%{_bindir}/muster
+%{_libdir}/slurm/muster.so
+%{_libdir}/slurm/mpi_muster.so
+%{_libexecdir}/muster/
+%{_datadir}/muster/
+%{_datadir}/bash-completion/completions/muster
+%{_mandir}/man1/muster.1*
+%{_mandir}/man8/muster.8*
