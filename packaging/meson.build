@@ -4,3 +4,12 @@ configure_file(input: 'muster.conf.in', output: 'muster.conf', install_dir: data
                configuration: {'plugindir': plugindir, 'datadir': datadir})
 
 install_data('completion.bash', rename: 'muster', install_dir: datadir / 'bash-completion' / 'completions')
+
+scdoc = find_program('scdoc', required: false)
+foreach section : ['1', '8']
+  source = '../docs/muster.' + section + '.scd'
+  if scdoc.found() and import('fs').exists(source)
+    custom_target(input: source, output: 'muster.' + section, command: scdoc, feed: true, capture: true,
+                  install: true, install_dir: get_option('mandir') / 'man' + section)
+  endif
+endforeach
