@@ -1,5 +1,8 @@
 #pragma once
 
+#include <muster/fields.hpp>
+
+#include <compare>
 #include <cstdint>
 #include <type_traits>
 
@@ -13,6 +16,22 @@ enum class NodeIndex : std::uint32_t {};
 
 /// A step's place in its universe, in order of joining, from 0.
 enum class StepNumber : std::uint32_t {};
+
+/// A rank, anywhere in a universe.
+struct ProcessId {
+    StepNumber step{};
+    Rank rank{};
+    auto operator<=>(const ProcessId&) const = default;
+    MUSTER_FIELDS(step, rank)
+};
+
+/// A shim, anywhere in a universe.
+struct NodeId {
+    StepNumber step{};
+    NodeIndex index{};
+    auto operator<=>(const NodeId&) const = default;
+    MUSTER_FIELDS(step, index)
+};
 
 template <class Id>
 requires std::is_enum_v<Id>

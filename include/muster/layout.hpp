@@ -24,4 +24,11 @@ struct Layout {
     MUSTER_FIELDS(nodes, ranks, applications)
 };
 
+inline std::uint32_t application_of(const Layout& layout, Rank rank) {
+    std::uint32_t index = 0;
+    while (!layout.applications.at(index).ranks.contains(rank))
+        ++index;
+    return index;
+}
+
 } // namespace muster

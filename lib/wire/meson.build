@@ -1,3 +1,6 @@
 lib_sources += files(
   'codec.cpp',
+  'frame.cpp',
+  'packet.cpp',
+  'plan.cpp',
 )

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <muster/fabric_key.hpp>
+#include <muster/placement.hpp>
+#include <muster/site.hpp>
+
+#include <array>
+#include <optional>
+
+namespace muster {
+
+/// What every link of a universe proves that it knows.
+using Secret = std::array<unsigned char, 32>;
+
+/// What a step shows to its own ranks, and to any step that connects to it.
+struct StepDescription {
+    StepNumber number{};
+    std::string slurm_id; ///< Such as "1234.0".
+    Layout layout;
+    std::uint32_t slots = 0;       ///< Of the whole allocation.
+    std::uint32_t rank_offset = 0; ///< How many ranks the universe has started before this step.
+    /// For each node, the first node rank that other steps leave free. Empty: 0 everywhere.
+    std::vector<std::uint32_t> first_node_ranks;
+    std::optional<ProcessId> parent;
+    MUSTER_FIELDS(number, slurm_id, layout, slots, rank_offset, first_node_ranks, parent)
+    void validate() const;
+};
+
+inline std::uint32_t first_node_rank(const StepDescription& step, NodeIndex node) {
+    return step.first_node_ranks.empty() ? 0 : step.first_node_ranks.at(number(node));
+}
+
+/// All that a shim needs to start its node's ranks without waiting for anybody.
+struct Plan {
+    std::string universe; ///< The part of the namespaces' names that all steps of the universe share.
+    StepDescription step;
+    BindingPlan binding;
+    FabricKey key;
+    Environment forwarded;
+    std::optional<PortRange> ports; ///< srun's, for a node whose plugstack.conf names none.
+    bool debug = false;
+    MUSTER_FIELDS(universe, step, binding, key, forwarded, ports, debug)
+};
+
+/// How a shim reaches the coordinator, and the plan. This form is the same in every release, so that a
+/// shim of another one can report the mismatch instead of misreading the plan.
+struct Envelope {
+    std::string version;
+    Secret secret{};
+    std::uint16_t port = 0;
+    StepNumber step{};
+    std::string plan;
+    MUSTER_FIELDS(version, secret, port, step, plan)
+};
+
+/// The text that travels as a SPANK option.
+std::string seal_plan(const Plan& plan, const Secret& secret, std::uint16_t port);
+/// These throw Error for anything but what seal_plan() of this release makes.
+Envelope open_envelope(std::string_view text);
+Plan read_plan(const Envelope& envelope);
+
+} // namespace muster
