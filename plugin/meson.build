@@ -1,0 +1,29 @@
+plugin_sources = files(
+  'slurm.cpp',
+  'spank.cpp',
+  'srun/command_line.cpp',
+  'srun/launch.cpp',
+  'srun/membership.cpp',
+  'srun/options.cpp',
+  'srun/placement.cpp',
+  'srun/selection.cpp',
+  'srun/step_layout.cpp',
+  'stepd/step.cpp',
+  'stepd/task.cpp',
+)
+
+# Slurm's symbols come from the process that loads these. The selector finds muster.so by its soname.
+# It is never unloaded, because it has the last word on srun's exit status.
+shared_module('muster', plugin_sources,
+  name_prefix: '',
+  dependencies: [libmuster, slurm_headers],
+  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+              '-Wl,-soname,muster.so', '-Wl,-z,nodelete'],
+  link_depends: 'exports.map',
+  install: true, install_dir: plugindir)
+
+shared_module('mpi_muster', 'selector/selector.c',
+  name_prefix: '',
+  c_args: '-fvisibility=default',
+  dependencies: slurm_headers,
+  install: true, install_dir: plugindir)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "../slurm.hpp"
+
+#include <map>
+
+// Muster's options of srun, sbatch and salloc, and how they travel through Slurm.
+namespace muster::plugin {
+
+/// Values by option name, without the dashes. A switch has an empty value.
+using Options = std::map<std::string, std::string>;
+
+void register_options(spank_t spank);
+/// What the command line has given so far. Repeats of --host are joined; otherwise the last one counts.
+const Options& given_options();
+
+/// In sbatch and salloc: makes the options the defaults of the job's sruns.
+void pass_options_to_job(spank_t spank);
+/// In srun, before it reads its options: removes those defaults from its environment. Slurm would mix
+/// them up with srun's own options, and pass them on to the tasks.
+Options take_inherited_options();
+
+/// In srun: adds the plan to the launch request. It reaches every component whatever --export says, and
+/// enters no environment.
+void send_plan(spank_t spank, const std::string& sealed_plan);
+/// In slurmstepd, which complains of options that it gets but does not know.
+void register_remote_options(spank_t spank);
+/// In slurmstepd. Nothing if the step does not use Muster.
+std::optional<std::string> received_plan();
+
+} // namespace muster::plugin
