@@ -1,0 +1,95 @@
+#pragma once
+
+#include "../peers/link.hpp"
+#include "console.hpp"
+
+#include <muster/join.hpp>
+
+namespace muster::shim {
+
+/// The srun of a step.
+struct Launcher {
+    pid_t pid = 0;
+    Descriptor process;
+    std::optional<Console> console;
+};
+
+/// One step of the universe: where its shims are, and how it ends.
+class Step {
+public:
+    /// Reports a fault that the step has found. The universe decides which steps it ends.
+    using Fault = std::function<void(const Failure&)>;
+
+    Step(Loop& loop, Launcher launcher, JoinRequest request, StepDescription description, Fault fault);
+
+    [[nodiscard]] const StepDescription& description() const { return description_; }
+    [[nodiscard]] const JoinRequest& request() const { return request_; }
+    [[nodiscard]] Launcher& launcher() { return launcher_; }
+    [[nodiscard]] const std::vector<std::string>& hosts() const { return hosts_; }
+
+    // The shims. A link that is given to arrived() must stay until lost() is called for it.
+    void arrived(NodeIndex node, Link& link, Endpoint endpoint);
+    void leaving(NodeIndex node);
+    void lost(NodeIndex node, const Link::Ending& ending);
+    void swept(NodeIndex node, const Swept& news);
+    void send(NodeIndex node, const ToShim& message);
+    void broadcast(const ToShim& message);
+
+    [[nodiscard]] bool has_arrived(NodeIndex node) const;
+    [[nodiscard]] bool is_running(NodeIndex node) const;
+    /// Calls `found` once it is known: with nothing if the node has finished.
+    void locate(NodeIndex node, std::function<void(const std::optional<Endpoint>&)> found);
+    /// Keeps a node, and so srun, from finishing until the matching release().
+    void hold(NodeIndex node);
+    void release(NodeIndex node);
+
+    /// Others wait for this step's ranks. Nodes that have not arrived get `timeout=` to do so.
+    void is_awaited();
+
+    /// Stops the step's tasks. srun will exit with `status`, if one is given.
+    void end(std::optional<int> status, bool cancelled);
+    [[nodiscard]] bool is_ending() const { return ending_; }
+    /// A child's exit status, which counts if the step's own is 0.
+    void inherit_status(int status);
+    /// srun is about to exit with `slurm_status`. Faults that were in doubt are reported now.
+    void srun_is_done(int slurm_status);
+    /// Whether every shim has seen its tasks end, as opposed to Slurm killing the step.
+    [[nodiscard]] bool has_ended_in_order() const;
+    [[nodiscard]] std::optional<int> exit_status() const;
+
+private:
+    enum class State { absent, running, finished, lost };
+    struct Node {
+        State state = State::absent;
+        Link* link = nullptr;
+        Endpoint endpoint;
+        std::uint32_t holds = 0;
+        std::vector<std::function<void(const std::optional<Endpoint>&)>> seekers;
+    };
+
+    void answer_seekers(Node& node);
+    [[nodiscard]] std::string hosts_in(State state) const;
+    void report_lost_shims();
+    void signal_through_slurm();
+
+    Launcher launcher_;
+    JoinRequest request_;
+    StepDescription description_;
+    Fault fault_;
+    std::vector<std::string> hosts_;
+    std::vector<Node> nodes_;
+
+    std::string unexplained_; ///< The first node on which everything was killed.
+    bool ending_ = false;
+    bool cancelled_ = false;
+    std::optional<int> slurm_status_;
+    std::optional<int> own_status_;
+    int inherited_status_ = 0;
+
+    Timer absence_;
+    Timer doubt_;
+    Timer force_early_;
+    Timer force_;
+};
+
+} // namespace muster::shim

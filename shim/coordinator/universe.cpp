@@ -1,0 +1,297 @@
+#include "universe.hpp"
+
+#include <muster/error.hpp>
+#include <muster/forwarding.hpp>
+#include <muster/hostlist.hpp>
+#include <muster/installation.hpp>
+#include <muster/process.hpp>
+
+#include <algorithm>
+#include <csignal>
+
+namespace muster::shim {
+namespace {
+
+/// Open MPI 5 keeps a namespace's number in 15 bits.
+constexpr std::size_t max_steps = 32767;
+
+/// For each of the new step's nodes, the lowest node rank from which its ranks collide with no other step's.
+std::vector<std::uint32_t> first_free_node_ranks(const Layout& layout,
+                                                 const std::vector<const Step*>& others) {
+    if (others.empty()) return {};
+    std::map<std::string, std::vector<RankSet::Range>> taken;
+    for (const Step* other : others) {
+        const StepDescription& step = other->description();
+        const std::vector<std::uint32_t> counts = step.layout.ranks.counts();
+        for (std::size_t node = 0; node < counts.size(); ++node)
+            taken[other->hosts()[node]].push_back({first_node_rank(step, NodeIndex(node)), counts[node]});
+    }
+    const std::vector<std::uint32_t> counts = layout.ranks.counts();
+    std::vector<std::uint32_t> firsts;
+    for (const std::string& host : expand_hostlist(layout.nodes)) {
+        std::uint32_t first = 0;
+        const RankSet used(taken[host]);
+        for (const RankSet::Range& range : used.ranges())
+            if (range.first < first + counts.at(firsts.size())) first = range.first + range.count;
+        firsts.push_back(first);
+    }
+    return firsts;
+}
+
+int status_for(int wait_status) {
+    return std::max(shell_status(wait_status), 1);
+}
+
+} // namespace
+
+Universe::Universe(Loop& loop, std::string socket_name)
+    : loop_(loop), names_(loop),
+      spawner_(loop, std::move(socket_name),
+               {.running =
+                    [this] {
+                        std::vector<Placement> running;
+                        for (const auto& [number, member] : members_)
+                            running.push_back(member.step->request().placement);
+                        return running;
+                    },
+                .slots_are_coming =
+                    [this] {
+                        return std::any_of(members_.begin(), members_.end(),
+                                           [](const auto& member) { return member.second.has_disconnected; });
+                    },
+                .ended = [this](ProcessId parent, int status) { child_has_ended(parent, status); }}) {}
+
+Step* Universe::find(StepNumber step) {
+    const auto member = members_.find(step);
+    return member == members_.end() ? nullptr : &*member->second.step;
+}
+
+StepDescription Universe::describe_new_step(const JoinRequest& request) const {
+    std::vector<const Step*> others;
+    for (const auto& [number, member] : members_)
+        others.push_back(&*member.step);
+    const StepDescription* last = descriptions_.empty() ? nullptr : &descriptions_.back();
+    StepDescription description{
+        .number = StepNumber(descriptions_.size()),
+        .slurm_id = fmt::format("{}.{}", request.job, request.step),
+        .layout = request.placement.layout,
+        .slots = request.slots,
+        .rank_offset = last != nullptr ? last->rank_offset + last->layout.ranks.size() : 0,
+        .first_node_ranks = first_free_node_ranks(request.placement.layout, others),
+    };
+    if (request.spawn_number) description.parent = spawner_.expected(*request.spawn_number).parent;
+    description.validate();
+    return description;
+}
+
+Plan Universe::admit(Launcher launcher, JoinRequest request, Dismiss dismiss) {
+    if (request.version != version())
+        throw Error("srun has Muster {}, but the universe's coordinator has {}", request.version, version());
+    if (descriptions_.empty()) {
+        job_ = request.job;
+        name_ = fmt::format("muster.{}.{}", request.job, request.step);
+    }
+    if (request.job != job_) throw Error("the universe belongs to job {}, not to job {}", job_, request.job);
+    if (descriptions_.size() == max_steps) throw Error("a universe can have at most {} steps", max_steps);
+
+    const bool spawned = request.spawn_number.has_value();
+    Plan plan{
+        .universe = name_,
+        .step = describe_new_step(request),
+        .binding = request.placement.binding,
+        .key = key_,
+        .forwarded = forwarded_variables(request.environment, request.site),
+        .ports = request.site.ports,
+        .debug = lookup(request.environment, "MUSTER_DEBUG").value_or("0") != "0",
+    };
+    if (spawned && find(plan.step.parent->step)->is_ending()) throw Error("the parent step is ending");
+    descriptions_.push_back(plan.step);
+    Member& member = members_[plan.step.number];
+    member.dismiss = std::move(dismiss);
+    member.must_initialize = spawned && spawner_.expected(*request.spawn_number).must_initialize;
+    member.step.emplace(loop_, std::move(launcher), std::move(request), plan.step,
+                        [this, step = plan.step.number](const Failure& failure) { fail(step, failure); });
+    member.roll_call.emplace(loop_, *member.step, stalls_);
+    if (member.must_initialize) member.step->is_awaited();
+    if (spawned) spawner_.joined(plan.step);
+    return plan;
+}
+
+bool Universe::descends_from(StepNumber step, StepNumber ancestor) const {
+    const std::optional<ProcessId>& parent = descriptions_.at(number(step)).parent;
+    return step == ancestor || (parent && descends_from(parent->step, ancestor));
+}
+
+std::set<StepNumber> Universe::sharing_fate_with(StepNumber step) const {
+    std::vector<std::pair<StepNumber, StepNumber>> ties;
+    for (const auto& [pair, count] : connections_)
+        ties.push_back(pair);
+    for (const auto& [number, member] : members_)
+        if (const auto& parent = member.step->description().parent) ties.emplace_back(number, parent->step);
+    std::set group{step};
+    for (std::size_t known = 0; std::exchange(known, group.size()) != group.size();)
+        for (const auto& [a, b] : ties)
+            if (group.contains(a) || group.contains(b)) group.insert({a, b});
+    return group;
+}
+
+void Universe::fail(StepNumber culprit, const Failure& failure) {
+    if (const Step* step = find(culprit); step != nullptr && step->is_ending()) return;
+    const StepDescription& origin = descriptions_.at(number(culprit));
+    for (const StepNumber affected : sharing_fate_with(culprit)) {
+        Step* step = find(affected);
+        if (step == nullptr || step->is_ending()) continue;
+        // A spawned step writes to its parent's streams, so one line serves the family.
+        if (!step->description().parent) {
+            const char* relation = descends_from(culprit, affected) ? "spawned" : "connected";
+            step->launcher().console->say(affected == culprit ? failure.cause
+                                                              : fmt::format("in the {} step {}, {}", relation,
+                                                                            origin.slurm_id, failure.cause));
+        }
+        step->end(failure.status, failure.cancelled);
+        loop_.post([this, affected] { spawner_.cancel(affected); });
+    }
+}
+
+void Universe::couple(const Coupling& coupling) {
+    for (const StepNumber other : coupling.steps) {
+        const std::pair tie{coupling.steps.front(), other};
+        if (other == tie.first || find(other) == nullptr || find(tie.first) == nullptr) continue;
+        if (coupling.connected)
+            ++connections_[tie];
+        else if (connections_.contains(tie) && --connections_[tie] == 0)
+            connections_.erase(tie);
+        if (find(other)->description().parent) members_.at(other).has_disconnected = !coupling.connected;
+    }
+}
+
+void Universe::srun_is_done(StepNumber number, std::optional<int> slurm_status) {
+    Step* step = find(number);
+    if (step == nullptr || step->exit_status()) return;
+    step->srun_is_done(slurm_status.value_or(128 + SIGKILL));
+    const bool cut_short = !slurm_status || !step->has_ended_in_order();
+    const bool connected = std::any_of(connections_.begin(), connections_.end(), [&](const auto& entry) {
+        return entry.first.first == number || entry.first.second == number;
+    });
+    if (cut_short && (connected || step->description().parent || spawner_.has_children(number)))
+        fail(number, {std::max(*step->exit_status(), 1), "the step was cancelled"});
+    step->end(std::nullopt, false);
+    dismiss_finished_steps();
+}
+
+void Universe::dismiss_finished_steps() {
+    for (auto member = members_.begin(); member != members_.end();) {
+        const StepNumber number = member->first;
+        const std::optional<int> status = member->second.step->exit_status();
+        if (!status || spawner_.has_children(number)) {
+            ++member;
+            continue;
+        }
+        member->second.step->launcher().console->summarize();
+        const Dismiss dismiss = std::move(member->second.dismiss);
+        member = members_.erase(member);
+        names_.step_has_ended(number);
+        stalls_.forget_waits(number);
+        std::erase_if(connections_, [&](const auto& entry) {
+            return entry.first.first == number || entry.first.second == number;
+        });
+        dismiss(*status);
+    }
+    loop_.post([this] { spawner_.advance(); });
+}
+
+void Universe::note(StepNumber number, const Departure& departure) {
+    const Member& member = members_.at(number);
+    names_.ranks_have_ended(number, departure.ranks);
+    if (member.must_initialize && !departure.initialized)
+        return report(Stalls::Stall{{number, departure.ranks.front()},
+                                    departure.wait_status,
+                                    false,
+                                    *member.step->description().parent});
+    report(stalls_.note(number, departure));
+}
+
+void Universe::note(NodeId node, const Waiting& waiting) {
+    for (const auto& [wait, rank] : waiting.waits)
+        for (const auto& [number, ranks] : wait.awaited)
+            if (const auto member = members_.find(number); member != members_.end()) {
+                member->second.step->is_awaited();
+                member->second.roll_call->is_awaited();
+            }
+    report(stalls_.note(node, waiting));
+}
+
+void Universe::note(StepNumber step, const Late& late) {
+    members_.at(step).roll_call->note(late);
+}
+
+void Universe::report(const std::optional<Stalls::Stall>& stall) {
+    if (!stall) return;
+    const StepDescription& step = descriptions_.at(number(stall->absent.step));
+    const std::string host =
+        expand_hostlist(step.layout.nodes).at(number(step.layout.ranks.node_of(stall->absent.rank)));
+    const std::string whose = stall->absent.step == stall->waiter.step ? "" : " of step " + step.slurm_id;
+    fail(stall->waiter.step,
+         {status_for(stall->wait_status),
+          fmt::format("rank {}{} on node {} {} {}, while other ranks wait for it", number(stall->absent.rank),
+                      whose, host, describe_ending(stall->wait_status),
+                      stall->initialized ? "after finalizing" : "before initializing")});
+}
+
+void Universe::serve(NodeId asker, const Request& request) {
+    Step& step = *find(asker.step);
+    const std::string& host = step.hosts().at(number(asker.index));
+    const auto reply = [this, asker, id = request.id](Answer answer) {
+        answer.id = id;
+        if (Step* still_there = find(asker.step)) still_there->send(asker.index, answer);
+    };
+    std::visit(Overloaded{
+                   [&](const Publish& names) { reply({.outcome = names_.publish(names, host)}); },
+                   [&](const Unpublish& keys) { reply({.outcome = names_.unpublish(keys)}); },
+                   [&](const Lookup& keys) {
+                       names_.lookup(keys, host, [reply](Outcome outcome, std::vector<Name> names) {
+                           reply({.outcome = outcome, .names = std::move(names)});
+                       });
+                   },
+                   [&](const Describe& wanted) { reply(describe(wanted)); },
+                   [&](const Spawn& programs) {
+                       if (step.is_ending()) return reply({.outcome = Outcome::failed});
+                       step.hold(asker.index);
+                       spawner_.spawn(step, programs, [reply](const StepDescription* child) {
+                           reply(child != nullptr ? Answer{.steps = {*child}}
+                                                  : Answer{.outcome = Outcome::failed});
+                       });
+                   },
+               },
+               request.question);
+}
+
+Answer Universe::describe(const Describe& wanted) const {
+    Answer answer;
+    if (wanted.steps.empty())
+        for (const auto& [number, member] : members_)
+            answer.steps.push_back(member.step->description());
+    for (const StepNumber step : wanted.steps) {
+        if (number(step) >= descriptions_.size()) return {.outcome = Outcome::not_found};
+        answer.steps.push_back(descriptions_[number(step)]);
+    }
+    return answer;
+}
+
+void Universe::child_has_ended(ProcessId parent, int status) {
+    Step& step = *find(parent.step);
+    step.inherit_status(status);
+    step.release(step.description().layout.ranks.node_of(parent.rank));
+    dismiss_finished_steps();
+}
+
+void Universe::forward(NodeId source, const Event& event) {
+    for (auto& [number, member] : members_) {
+        if (event.audience && !event.audience->contains(number)) continue;
+        const RankSet ranks = event.audience ? event.audience->at(number) : everyone();
+        for (const NodeIndex node : nodes_of(member.step->description().layout.ranks, ranks))
+            if (NodeId{number, node} != source) member.step->send(node, event);
+    }
+}
+
+} // namespace muster::shim

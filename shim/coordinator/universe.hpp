@@ -1,0 +1,70 @@
+#pragma once
+
+#include "names.hpp"
+#include "roll_call.hpp"
+#include "spawner.hpp"
+#include "stalls.hpp"
+
+#include <set>
+
+namespace muster::shim {
+
+/// The steps that can reach each other, and what they share: names, the fabric key, and their fate.
+class Universe {
+public:
+    /// Tells an srun which status to exit with.
+    using Dismiss = std::function<void(int status)>;
+
+    Universe(Loop& loop, std::string socket_name);
+
+    /// Throws Error if the step may not join.
+    Plan admit(Launcher launcher, JoinRequest request, Dismiss dismiss);
+    /// With nothing if srun has died.
+    void srun_is_done(StepNumber step, std::optional<int> slurm_status);
+    [[nodiscard]] bool empty() const { return members_.empty(); }
+
+    /// Null once the step has ended.
+    [[nodiscard]] Step* find(StepNumber step);
+
+    /// Ends `step`, its family and the steps connected to them, unless they are ending already.
+    void fail(StepNumber step, const Failure& failure);
+    void couple(const Coupling& coupling);
+
+    void note(StepNumber step, const Departure& departure);
+    void note(NodeId node, const Waiting& waiting);
+    void note(StepNumber step, const Late& late);
+
+    void serve(NodeId asker, const Request& request);
+    void forward(NodeId source, const Event& event);
+
+private:
+    struct Member {
+        std::optional<Step> step;
+        std::optional<RollCall> roll_call;
+        Dismiss dismiss;
+        bool must_initialize = false;
+        bool has_disconnected = false;
+    };
+
+    [[nodiscard]] StepDescription describe_new_step(const JoinRequest& request) const;
+    [[nodiscard]] std::set<StepNumber> sharing_fate_with(StepNumber step) const;
+    [[nodiscard]] bool descends_from(StepNumber step, StepNumber ancestor) const;
+    void report(const std::optional<Stalls::Stall>& stall);
+    [[nodiscard]] Answer describe(const Describe& wanted) const;
+    void child_has_ended(ProcessId parent, int status);
+    void dismiss_finished_steps();
+
+    Loop& loop_;
+    std::string name_;
+    std::uint32_t job_ = 0;
+    FabricKey key_ = draw_fabric_key();
+    std::map<StepNumber, Member> members_;
+    /// Of every step that has joined, by number. A rank may ask for one that has ended.
+    std::vector<StepDescription> descriptions_;
+    std::map<std::pair<StepNumber, StepNumber>, std::uint32_t> connections_;
+    Names names_;
+    Stalls stalls_;
+    Spawner spawner_;
+};
+
+} // namespace muster::shim
