@@ -35,6 +35,8 @@ if get_option('b_sanitize') == 'none'
 endif
 
 subdir('lib')
+subdir('plugin')
+subdir('shim')
 subdir('cli')
 subdir('packaging')
 if get_option('tests')

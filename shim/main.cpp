@@ -1,0 +1,133 @@
+// The shim of one step on one node. Task 0 starts it, as the user; see <muster/handover.hpp>.
+#include "node/binding.hpp"
+#include "node/directories.hpp"
+#include "node/hardware.hpp"
+#include "node/node.hpp"
+#include "peers/tcp.hpp"
+#include "pmix/front_end.hpp"
+
+#include <muster/error.hpp>
+#include <muster/packet.hpp>
+#include <muster/text.hpp>
+
+#include <unistd.h>
+
+#include <csignal>
+#include <future>
+
+namespace muster::shim {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Nothing of this is ever destroyed: the library's thread uses it until the process exits.
+struct Shim {
+    Situation situation;
+    std::optional<Will> will;
+    std::vector<Task> tasks;
+    std::optional<Hardware> hardware;
+    Directories directories;
+    std::optional<pmix::FrontEnd> pmix;
+    std::optional<Node> node;
+};
+
+/// Takes the environment out of the libraries' sight. The user's settings are meant for the ranks.
+void capture_environment(Situation& situation, const char* host_variable) {
+    situation.environment = parse_environment(environ);
+    situation.host = lookup(situation.environment, host_variable).value_or("");
+    clearenv();
+}
+
+[[noreturn]] void exit_cleanly(const Shim& shim) {
+    if (shim.will) shim.will->carry_out();
+    trace(shim.situation, "the shim exits");
+    send_packet(shim_control_fd, "-");
+    _exit(0);
+}
+
+/// The shim began on task 0's CPUs, where it would compete with that one rank.
+void spread_over(const std::vector<Task>& tasks) {
+    CpuSet all;
+    for (const Task& task : tasks)
+        all |= task.cpus;
+    if (!all.empty()) set_affinity(0, all);
+}
+
+/// Everything that can fail before a task may run, with blocking calls on the main thread.
+void prepare(Shim& shim, std::uint32_t task_count, const std::vector<std::string>& site_arguments) {
+    const Situation& situation = shim.situation;
+    shim.will.emplace(shim_will_fd);
+    raise_descriptor_limit();
+    find_situation(shim.situation, site_arguments);
+    shim.hardware = load_hardware(situation);
+    trace(situation, "the plan and the topology are loaded");
+    shim.tasks = await_tasks(situation, task_count);
+    spread_over(shim.tasks);
+    bind_tasks(situation, shim.hardware->topology, shim.tasks);
+    shim.directories = make_directories(situation, shim.tasks, *shim.will);
+    trace(situation, "the tasks have reported");
+    shim.pmix.emplace(situation, *shim.hardware, shim.directories, shim.tasks);
+    set_step_variables(situation, shim.tasks);
+}
+
+/// On the library's thread, which from here on owns all state.
+void serve(Shim& shim) {
+    Loop& loop = shim.pmix->loop();
+    shim.node.emplace(loop, shim.situation, shim.tasks, pmix::library_series(),
+                      Node::Handlers{.event = pmix::deliver_event,
+                                     .task_ended = pmix::task_has_ended,
+                                     .done = [&shim] { exit_cleanly(shim); }});
+    shim.pmix->serve(*shim.node, *shim.will);
+    loop.on_error = [&shim](const std::string& cause) { shim.node->fail(cause); };
+    shim.node->start();
+}
+
+[[noreturn]] void run(std::uint32_t task_count, const std::vector<std::string>& site_arguments) {
+    send_packet(shim_control_fd, "-");
+    Shim shim;
+    capture_environment(shim.situation, "SLURMD_NODENAME");
+    std::promise<std::string> failure;
+    try {
+        prepare(shim, task_count, site_arguments);
+        shim.pmix->loop().on_error = [&](const std::string& cause) { failure.set_value(cause); };
+        shim.pmix->loop().post([&] { serve(shim); });
+    } catch (const std::exception& error) {
+        failure.set_value(error.what());
+    }
+    // Unless the start fails, this thread sleeps here for good. If it does, the tasks exit with the shim.
+    const std::string cause =
+        fmt::format("cannot start on node {}: {}", shim.situation.host, failure.get_future().get());
+    if (!tell_coordinator(shim.situation, Failure{.cause = cause}, 10s)) say(cause);
+    exit_cleanly(shim);
+}
+
+void sweep(bool cancelled, const std::vector<std::string>& site_arguments) {
+    Situation situation;
+    capture_environment(situation, "SLURM_TOPOLOGY_ADDR"); // Slurm sets the node's name for tasks only.
+    const bool had_shim = Will::carry_out_from(shim_will_fd);
+    find_situation(situation, site_arguments);
+    tell_coordinator(situation, Swept{cancelled, had_shim}, 2s);
+}
+
+} // namespace
+} // namespace muster::shim
+
+int main(int argc, char** argv) try {
+    using namespace muster;
+    // All signals were blocked, since the step's signals reach the shim too. These are its own.
+    sigset_t faults;
+    sigemptyset(&faults);
+    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL})
+        sigaddset(&faults, signal);
+    sigprocmask(SIG_UNBLOCK, &faults, nullptr);
+
+    const std::string_view mode = argc > 1 ? argv[1] : "";
+    const std::vector<std::string> site_arguments(argv + std::min(argc, 2), argv + argc);
+    if (const auto task_count = parse_number<std::uint32_t>(mode)) shim::run(*task_count, site_arguments);
+    if (mode != "--sweep" && mode != "--sweep-cancelled") throw Error("only slurmstepd runs muster-shim");
+    shim::sweep(mode == "--sweep-cancelled", site_arguments);
+    return 0;
+} catch (const std::exception& error) {
+    muster::say(error.what());
+    return 1;
+}

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tasks.hpp"
+
+#include <muster/topology.hpp>
+
+namespace muster::shim {
+
+/// Gives each task the mask that the plan asks for, within the CPUs that Slurm has granted the tasks.
+void bind_tasks(const Situation& situation, const Topology& topology, std::vector<Task>& tasks);
+
+} // namespace muster::shim

@@ -1,0 +1,101 @@
+#include "tasks.hpp"
+
+#include <muster/error.hpp>
+#include <muster/frame.hpp>
+#include <muster/packet.hpp>
+#include <muster/process.hpp>
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+namespace muster::shim {
+namespace {
+
+void note_arrival(Task& task, const TaskArrived& arrival, Packet& packet) {
+    if (arrival.rank != task.rank)
+        throw Error("Slurm has started rank {} where the plan has rank {}", number(arrival.rank),
+                    number(task.rank));
+    if (packet.descriptors.empty()) throw Error("it has run out of descriptors for its tasks");
+    task.socket = std::move(packet.descriptors.front());
+    task.process = watch_process(arrival.pid);
+    task.group = getpgid(arrival.pid);
+    try {
+        task.cpus = affinity_of(arrival.pid);
+    } catch (const Error&) {
+        // It has just died, and slurmstepd is about to say so.
+    }
+}
+
+/// What an enclosing step, or another launcher, has left in the environment. A program that found it would
+/// talk to the wrong server.
+bool is_another_launchers(const std::string& name) {
+    constexpr std::array prefixes{"PMIX_SERVER_", "PMIX_DSTORE_",  "PMIX_GDS_MODULE", "PMIX_PTL_MODULE",
+                                  "PMI_",         "SLURM_MUSTER_", "MUSTER_FABRIC_",  "MUSTER_UNIVERSE"};
+    return std::any_of(prefixes.begin(), prefixes.end(),
+                       [&](const char* prefix) { return name.starts_with(prefix); });
+}
+
+} // namespace
+
+std::vector<Task> await_tasks(const Situation& situation, std::uint32_t count) {
+    const Layout& layout = situation.plan.step.layout;
+    std::vector<Task> tasks;
+    for (const Rank rank : layout.ranks.ranks_on(situation.node))
+        tasks.push_back({.rank = rank, .application = application_of(layout, rank)});
+    if (tasks.size() != count)
+        throw Error("Slurm has started {} tasks where the plan has {}", count, tasks.size());
+
+    for (std::size_t heard = 0; heard < count;) {
+        auto packet = receive_packet(shim_control_fd);
+        if (!packet) throw Error("slurmstepd has given up the launch");
+        const auto news = unpack<TaskNews>(packet->bytes);
+        Task& task = tasks.at(std::visit([](const auto& kind) { return kind.local_rank; }, news));
+        if (!task.socket && !task.wait_status) ++heard;
+        if (const auto* arrival = std::get_if<TaskArrived>(&news))
+            note_arrival(task, *arrival, *packet);
+        else
+            task.wait_status = std::get<TaskEnded>(news).wait_status;
+    }
+    return tasks;
+}
+
+void set_step_variables(const Situation& situation, std::vector<Task>& tasks) {
+    Environment common = key_variables(situation.plan.key);
+    common["MPI_LOCALNRANKS"] = std::to_string(tasks.size());
+    for (std::size_t local_rank = 0; local_rank < tasks.size(); ++local_rank) {
+        Environment& variables = tasks[local_rank].setup.set;
+        for (const auto& [name, value] : common)
+            variables[name] = value;
+        variables["MPI_LOCALRANKID"] = std::to_string(local_rank);
+        variables["MUSTER_FABRIC_COORD"] = fmt::format("{},{},0", local_rank, number(situation.node));
+        variables.insert(situation.plan.forwarded.begin(), situation.plan.forwarded.end());
+    }
+}
+
+void release_tasks(const Situation& situation, const std::vector<Task>& tasks) {
+    std::vector<std::string> stale;
+    for (const auto& [name, value] : situation.environment)
+        if (is_another_launchers(name)) stale.push_back(name);
+    for (const Task& task : tasks) {
+        TaskSetup setup = task.setup;
+        setup.unset.insert(setup.unset.end(), stale.begin(), stale.end());
+        if (task.socket) send_frame(task.socket.get(), pack(setup));
+    }
+}
+
+void terminate_tasks(const std::vector<Task>& tasks) {
+    // Slurm puts a node's tasks in one process group, which this shim has inherited. With --pty it does not.
+    const bool grouped = getpgrp() != getpgid(getppid());
+    if (grouped) kill(0, SIGTERM);
+    for (const Task& task : tasks)
+        if (!grouped || task.group != getpgrp()) signal_process(task.process, SIGTERM);
+}
+
+void kill_tasks(const std::vector<Task>& tasks) {
+    for (const Task& task : tasks)
+        signal_process(task.process, SIGKILL);
+}
+
+} // namespace muster::shim

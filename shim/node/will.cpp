@@ -1,0 +1,78 @@
+#include "will.hpp"
+
+#include <muster/error.hpp>
+#include <muster/packet.hpp>
+#include <muster/text.hpp>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <filesystem>
+#include <set>
+
+namespace muster::shim {
+namespace {
+
+namespace fs = std::filesystem;
+using Clause = Will::Clause;
+using Clauses = std::set<std::pair<Clause, fs::path>>;
+
+/// Follows no symbolic link, and ignores errors: what is gone already, or not the user's, is not ours to
+/// mend.
+void remove_directory(const fs::path& directory, bool recursive, const Clauses& clauses) {
+    std::error_code ignored;
+    if (!fs::is_directory(fs::symlink_status(directory, ignored))) return;
+    for (fs::directory_iterator entry(directory, ignored), end; entry != end; entry.increment(ignored)) {
+        if (clauses.contains({Clause::keep, entry->path()})) continue;
+        if (unlink(entry->path().c_str()) != 0 && recursive) remove_directory(entry->path(), true, clauses);
+    }
+    if (!clauses.contains({Clause::keep_directory, directory})) rmdir(directory.c_str());
+}
+
+/// The paths are relative to `root`, which for the sweeper may be another mount namespace's.
+void carry_out_list(int list, const fs::path& root) {
+    lseek(list, 0, SEEK_SET);
+    const std::string text = read_all(list);
+    Clauses clauses;
+    for (const std::string_view entry : split(text, '\0'))
+        if (!entry.empty()) clauses.emplace(Clause{entry.front()}, root / entry.substr(1));
+    for (const auto& [clause, path] : clauses) {
+        if (clauses.contains({Clause::keep, path})) continue;
+        if (clause == Clause::file) unlink(path.c_str());
+        if (clause == Clause::files_in || clause == Clause::tree)
+            remove_directory(path, clause == Clause::tree, clauses);
+    }
+}
+
+} // namespace
+
+Will::Will(int socket) : list_(memory_file("")) {
+    // With job_container/tmpfs, the sweeper sees another /tmp. This leads it to ours.
+    const Descriptor root(open("/", O_PATH | O_CLOEXEC));
+    if (!send_packet(socket, "-", std::array{list_.get(), root.get()}))
+        throw system_failure("cannot arrange for the step's files to be removed");
+}
+
+void Will::add(Clause clause, const std::string& path) {
+    // An absolute link in the path would lead the sweeper out of our mount namespace.
+    std::error_code failure;
+    const fs::path normal = fs::absolute(path, failure).lexically_normal();
+    const fs::path named = normal.has_filename() ? normal : normal.parent_path();
+    const fs::path real = fs::weakly_canonical(named.parent_path(), failure) / named.filename();
+    if (!failure && real.has_filename())
+        write_all(list_.get(), static_cast<char>(clause) + real.relative_path().string() + '\0');
+}
+
+void Will::carry_out() const {
+    carry_out_list(list_.get(), "/");
+}
+
+bool Will::carry_out_from(int socket) {
+    const auto will = receive_packet(socket, MSG_DONTWAIT);
+    if (!will || will->descriptors.size() != 2) return false;
+    if (fchdir(will->descriptors[1].get()) == 0) carry_out_list(will->descriptors[0].get(), ".");
+    return true;
+}
+
+} // namespace muster::shim

@@ -1,0 +1,124 @@
+#include "clients.hpp"
+
+#include "naming.hpp"
+
+#include <muster/text.hpp>
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
+#include <cstring>
+
+namespace muster::shim::pmix {
+namespace {
+
+void add_to_will(Will& will, const Directives& request) {
+    const auto add = [&](std::string_view key, Will::Clause clause) {
+        for (const pmix_info_t& info : request) {
+            const std::string paths = Directives(&info, 1).text(key).value_or("");
+            for (const std::string_view path : split(paths, ','))
+                if (!path.empty()) will.add(clause, std::string(path));
+        }
+    };
+    add(PMIX_CLEANUP_IGNORE, Will::Clause::keep);
+    if (request.flag(PMIX_CLEANUP_LEAVE_TOPDIR)) add(PMIX_REGISTER_CLEANUP_DIR, Will::Clause::keep_directory);
+    add(PMIX_REGISTER_CLEANUP, Will::Clause::file);
+    add(PMIX_REGISTER_CLEANUP_DIR,
+        request.flag(PMIX_CLEANUP_RECURSIVE) ? Will::Clause::tree : Will::Clause::files_in);
+}
+
+} // namespace
+
+Clients::Clients(Node& node, Will& will, std::function<void(Rank)> committed)
+    : node_(node), will_(will), committed_(std::move(committed)) {
+    observe_this_thread(*this);
+}
+
+bool Clients::admit(int socket, const Introduction& introduction) {
+    const auto process = process_of(node_.situation().plan, introduction.proc);
+    if (!process || process->step != node_.step().number || !node_.roster().has(process->rank)) return false;
+    clients_[socket].self = introduction;
+    node_.roster().connected(process->rank);
+    return true;
+}
+
+void Clients::has_read(int fd, std::span<char> bytes) noexcept {
+    const auto found = clients_.find(fd);
+    if (found == clients_.end()) return;
+    Client& client = found->second;
+    client.received += bytes.size();
+    if (client.received < (client.header ? ntohl(client.header->size) : sizeof(Header))) return;
+    const std::size_t size = std::exchange(client.received, 0);
+    const std::span whole(bytes.data() + bytes.size() - size, size);
+    if (const auto header = std::exchange(client.header, std::nullopt))
+        return node_.loop().guard([&] { note_request(fd, client, header->tag, whole); });
+    std::memcpy(&client.header.emplace(), whole.data(), sizeof(Header));
+    if (client.header->size == 0) client.header.reset();
+}
+
+void Clients::note_request(int fd, Client& client, std::uint32_t tag, std::span<char> message) try {
+    const Rank rank{client.self.proc.rank};
+    Unpacker request({message.data(), message.size()}, &client.self.proc);
+    switch (request.next<Command>(PMIX_COMMAND)) {
+    case Command::commit:
+        client.pending[tag].is_commit = true;
+        break;
+    case Command::group_construct:
+        request.next_text();
+        [[fallthrough]];
+    case Command::fence:
+    case Command::connect:
+    case Command::disconnect:
+        client.pending[tag].waiter = waiter_in(client, request.next_procs());
+        break;
+    case Command::get: {
+        const auto step = step_of(node_.situation().plan, request.next_text());
+        const auto owner = request.next<pmix_rank_t>(PMIX_PROC_RANK);
+        if (step && owner < max_ranks)
+            client.pending[tag].waiter = node_.roster().waits_for_value(rank, {*step, Rank{owner}});
+        break;
+    }
+    case Command::job_control:
+        request.next_procs();
+        add_to_will(will_, request.next_infos().directives());
+        break;
+    case Command::deregister_events: {
+        // This request gets no reply, so the kernel would put off its ACK for 40 ms, and the client's next
+        // request would wait for that. Open MPI sends one in MPI_Finalize.
+        const int on = 1;
+        setsockopt(fd, IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
+        break;
+    }
+    case Command::finalize:
+        clients_.erase(fd);
+        node_.roster().finalized(rank);
+        break;
+    default:
+        break;
+    }
+} catch (const Error&) {
+    // The library will fail to unpack it too, and answer with an error.
+}
+
+Roster::Waiter Clients::waiter_in(const Client& client, std::span<const pmix_proc_t> members) {
+    auto set = set_of(node_.situation().plan, members);
+    return set ? node_.roster().waits_in_collective(Rank{client.self.proc.rank}, std::move(*set)) : nullptr;
+}
+
+bool Clients::will_write(int fd, std::span<const iovec> pieces) noexcept {
+    const auto found = clients_.find(fd);
+    if (found == clients_.end() || pieces.empty() || pieces.front().iov_len != sizeof(Header)) return false;
+    Client& client = found->second;
+    Header header{};
+    std::memcpy(&header, pieces.front().iov_base, sizeof header);
+    if (const auto answered = client.pending.extract(header.tag); answered && answered.mapped().is_commit)
+        node_.loop().guard([&] { committed_(Rank{client.self.proc.rank}); });
+    return false;
+}
+
+void Clients::will_close(int fd) noexcept {
+    if (const auto closed = clients_.extract(fd))
+        node_.loop().guard([&] { node_.roster().lost(Rank{closed.mapped().self.proc.rank}); });
+}
+
+} // namespace muster::shim::pmix

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "../node/node.hpp"
+#include "../node/will.hpp"
+#include "buffer.hpp"
+#include "doorman.hpp"
+#include "interposition.hpp"
+#include "wire.hpp"
+
+#include <unordered_map>
+
+namespace muster::shim::pmix {
+
+/// Follows the conversation between the library and each client, and tells the roster and the will what the
+/// library keeps to itself: when a connection ends, who waits for whom, and which files are to be removed.
+class Clients final : public SocketObserver {
+public:
+    /// `committed` is called once the library has stored what a rank has committed.
+    Clients(Node& node, Will& will, std::function<void(Rank)> committed);
+
+    bool admit(int socket, const Introduction& introduction);
+
+    void has_read(int fd, std::span<char> bytes) noexcept override;
+    bool will_write(int fd, std::span<const iovec> pieces) noexcept override;
+    void will_close(int fd) noexcept override;
+
+private:
+    /// A request that has not been answered.
+    struct Pending {
+        Roster::Waiter waiter;
+        bool is_commit = false;
+    };
+
+    struct Client {
+        Introduction self;
+        /// The library reads a header, and then its message, each into one piece of memory.
+        std::optional<Header> header;
+        std::size_t received = 0;
+        std::map<std::uint32_t, Pending> pending;
+    };
+
+    void note_request(int fd, Client& client, std::uint32_t tag, std::span<char> message);
+    [[nodiscard]] Roster::Waiter waiter_in(const Client& client, std::span<const pmix_proc_t> members);
+
+    Node& node_;
+    Will& will_;
+    std::function<void(Rank)> committed_;
+    std::unordered_map<int, Client> clients_;
+};
+
+} // namespace muster::shim::pmix

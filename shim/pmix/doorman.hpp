@@ -1,0 +1,50 @@
+#pragma once
+
+#include "../peers/loop.hpp"
+#include "library.hpp"
+
+#include <muster/descriptor.hpp>
+#include <muster/site.hpp>
+
+#include <list>
+
+namespace muster::shim::pmix {
+
+/// Who a client says it is, in the first message of PMIx's protocol.
+struct Introduction {
+    pmix_proc_t proc{};
+    int major = 0; ///< Of its library.
+};
+
+/// Nothing unless `message` introduces a client, as opposed to a tool.
+std::optional<Introduction> parse_introduction(std::string_view message);
+
+/// Answers the PMIx port in the library's place. The library believes the user id that a client claims,
+/// admits tools unasked, and blocks on a client that falls silent in mid-sentence. So it gets only those
+/// connections that the kernel says are this user's, and that have introduced a rank in full.
+class Doorman {
+public:
+    /// Says whether the library is to get the connection.
+    using Admit = std::function<bool(int socket, const Introduction&)>;
+
+    Doorman(Loop& loop, Descriptor listener, Admit admit);
+
+private:
+    struct Visitor {
+        Descriptor socket;
+        std::size_t needed = 0; ///< How many bytes it was last seen to owe in all.
+        std::optional<Watch> watch;
+    };
+    using Visitors = std::list<Visitor>;
+
+    void accept_visitor();
+    void hear(Visitors::iterator visitor);
+
+    Loop& loop_;
+    Descriptor listener_;
+    Admit admit_;
+    Visitors visitors_; ///< Oldest first.
+    Watch watch_;
+};
+
+} // namespace muster::shim::pmix

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "../node/directories.hpp"
+#include "../node/hardware.hpp"
+#include "infos.hpp"
+
+// What a namespace is registered with.
+namespace muster::shim::pmix {
+
+/// What only this node knows of its own step.
+struct Local {
+    NodeIndex node;
+    const std::vector<Task>& tasks;
+    const Hardware& hardware;
+    const Directories& directories;
+};
+
+/// Whether the step is small enough for every node to be told of every rank.
+bool has_maps(const StepDescription& step);
+
+std::string server_namespace(const Plan& plan);
+/// The name of an application's process set.
+std::string process_set_name(const Plan& plan, StepNumber step, std::size_t application);
+
+/// `local` is null for another step of the universe, which has no ranks under this server.
+Infos keys_of(const Plan& plan, const StepDescription& step, const std::vector<std::string>& hosts,
+              const Local* local);
+
+} // namespace muster::shim::pmix

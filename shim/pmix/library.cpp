@@ -1,0 +1,47 @@
+#include "library.hpp"
+
+#include "front_end.hpp"
+
+#include <cstdlib>
+
+// Exported by every series, for PRRTE. With no name, it returns the loop that the library runs already.
+extern "C" event_base* pmix_progress_thread_init(const char* name);
+
+namespace muster::shim::pmix {
+
+void check(pmix_status_t status, std::string_view action) {
+    if (status != PMIX_SUCCESS && status != PMIX_OPERATION_SUCCEEDED)
+        throw Error("OpenPMIx cannot {}: {}", action, PMIx_Error_string(status));
+}
+
+std::string library_series() {
+    return fmt::format("OpenPMIx {}.{}", PMIX_VERSION_MAJOR, PMIX_VERSION_MINOR);
+}
+
+int library_major() {
+    return PMIX_VERSION_MAJOR;
+}
+
+void check_library() {
+    const std::string_view loaded = PMIx_Get_version();
+    if (!loaded.starts_with(library_series() + "."))
+        throw Error("the shim was built for {}, but has loaded {}; rebuild Muster", library_series(),
+                    loaded.substr(0, loaded.find(" (")));
+}
+
+Environment configure_library(const Shape& /*shape*/) {
+    const Environment settings{
+        // The doorman asks the kernel who a client is. munge would cost a round trip and prove less.
+        {"PMIX_MCA_psec", "native"},
+        {"PMIX_MCA_gds", "hash"},
+    };
+    for (const auto& [name, value] : settings)
+        setenv(name.c_str(), value.c_str(), 1);
+    return {};
+}
+
+event_base* library_loop() {
+    return pmix_progress_thread_init(nullptr);
+}
+
+} // namespace muster::shim::pmix

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <muster/environment.hpp>
+#include <muster/error.hpp>
+
+#include <pmix.h>
+#include <pmix_server.h>
+
+#include <string>
+
+struct event_base;
+
+// OpenPMIx itself. What differs between its series stays in library.cpp.
+namespace muster::shim::pmix {
+
+/// Throws Error, naming `action`, unless `status` means success.
+void check(pmix_status_t status, std::string_view action);
+
+/// Throws Error unless the library that is loaded is of the series that this was built for. All have one
+/// soname, but not one layout of their structures.
+void check_library();
+int library_major();
+
+/// The size of what the ranks will exchange decides where it is best kept.
+struct Shape {
+    std::uint32_t ranks = 0;
+    std::uint32_t local_ranks = 0;
+    bool with_maps = true;
+};
+
+/// Chooses the library's components, which it reads from this process's environment. Returns variables that
+/// the clients need too.
+Environment configure_library(const Shape& shape);
+
+/// The loop of the library's progress thread, on which it makes its upcalls.
+event_base* library_loop();
+
+} // namespace muster::shim::pmix

@@ -1,0 +1,66 @@
+#include "naming.hpp"
+
+#include <muster/text.hpp>
+
+namespace muster::shim::pmix {
+
+std::string namespace_of(const Plan& plan, StepNumber step) {
+    return fmt::format("{}@{}", plan.universe, number(step) + 1);
+}
+
+pmix_proc_t proc_of(const Plan& plan, ProcessId process) {
+    pmix_proc_t proc{.rank = number(process.rank)};
+    namespace_of(plan, process.step).copy(proc.nspace, PMIX_MAX_NSLEN);
+    return proc;
+}
+
+std::vector<pmix_proc_t> procs_of(const Plan& plan, StepNumber step, const RankSet& ranks) {
+    if (ranks == everyone()) return {proc_of(plan, {step, Rank{PMIX_RANK_WILDCARD}})};
+    std::vector<pmix_proc_t> procs;
+    for (const Rank rank : ranks.expand())
+        procs.push_back(proc_of(plan, {step, rank}));
+    return procs;
+}
+
+std::optional<StepNumber> step_of(const Plan& plan, std::string_view name) {
+    const std::size_t at = name.rfind('@');
+    if (at == std::string_view::npos || name.substr(0, at) != plan.universe) return std::nullopt;
+    const auto ordinal = parse_number<std::uint32_t>(name.substr(at + 1));
+    return ordinal && *ordinal > 0 ? std::optional(StepNumber{*ordinal - 1}) : std::nullopt;
+}
+
+std::optional<ProcessId> process_of(const Plan& plan, const pmix_proc_t& proc) {
+    const auto step = step_of(plan, proc.nspace);
+    return step ? std::optional(ProcessId{*step, Rank{proc.rank}}) : std::nullopt;
+}
+
+std::optional<ProcessSet> set_of(const Plan& plan, std::span<const pmix_proc_t> procs) {
+    std::map<StepNumber, std::vector<RankSet::Range>> ranges;
+    for (const pmix_proc_t& proc : procs) {
+        const auto step = step_of(plan, proc.nspace);
+        if (!step || (proc.rank >= max_ranks && proc.rank != PMIX_RANK_WILDCARD)) return std::nullopt;
+        ranges[*step].push_back(proc.rank == PMIX_RANK_WILDCARD ? everyone().ranges().front()
+                                                                : RankSet::Range{proc.rank, 1});
+    }
+    ProcessSet set;
+    for (auto& [step, of_step] : ranges)
+        set[step] = RankSet(std::move(of_step));
+    return set;
+}
+
+pmix_status_t status_of(Outcome outcome) {
+    switch (outcome) {
+    case Outcome::ok:
+        return PMIX_SUCCESS;
+    case Outcome::not_found:
+        return PMIX_ERR_NOT_FOUND;
+    case Outcome::duplicate:
+        return PMIX_ERR_DUPLICATE_KEY;
+    case Outcome::timed_out:
+        return PMIX_ERR_TIMEOUT;
+    default:
+        return PMIX_ERROR;
+    }
+}
+
+} // namespace muster::shim::pmix
