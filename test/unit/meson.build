@@ -1,7 +1,12 @@
 unit_sources = files(
   'hostlist_test.cpp',
+  'hosts_test.cpp',
   'main.cpp',
+  'mapping_test.cpp',
+  'planning.cpp',
+  'programs_test.cpp',
   'rank_map_test.cpp',
+  'srun_line_test.cpp',
 )
 
 unit_tests = executable('unit-tests', unit_sources, dependencies: [libmuster, dependency('cpputest')])
