@@ -22,9 +22,6 @@ struct RankTable {
 /// Without masks.
 RankTable tabulate(const Layout& layout);
 
-/// The application that `rank` belongs to.
-std::size_t application_of(const Layout& layout, Rank rank);
-
 /// What --display-map prints. In a large job, like nodes are shown once.
 std::string map_text(const Placement& placement, const RankTable& table);
 

@@ -117,17 +117,6 @@ RankTable tabulate(const Layout& layout) {
     return {.nodes = expand_hostlist(layout.nodes), .ranks = layout.ranks.ranks_by_node()};
 }
 
-std::size_t application_of(const Layout& layout, Rank rank) {
-    const auto& all = layout.applications;
-    // Placement numbers its applications in the order of their ranks. --multi-prog may interleave them.
-    auto found = std::partition_point(all.begin(), all.end(),
-                                      [&](const Application& a) { return a.ranks.limit() <= number(rank); });
-    if (found == all.end() || !found->ranks.contains(rank))
-        found = std::find_if(all.begin(), all.end(),
-                             [&](const Application& a) { return a.ranks.contains(rank); });
-    return found - all.begin();
-}
-
 std::string map_text(const Placement& placement, const RankTable& table) {
     const Layout& layout = placement.layout;
     const bool has_masks = !table.patterns.empty();
