@@ -19,8 +19,12 @@ struct Piece {
     std::size_t part = 0;
 };
 
-std::optional<std::uint32_t> number_in(const Environment& environment, const std::string& name) {
-    return parse_number<std::uint32_t>(lookup(environment, name).value_or(""));
+/// An srun that has made the allocation itself uses the older of the two names.
+std::optional<std::uint32_t> job_of_group(const Environment& environment, std::uint32_t group) {
+    for (const char* kind : {"PACK", "HET"})
+        if (const auto id = lookup(environment, fmt::format("SLURM_JOB_ID_{}_GROUP_{}", kind, group)))
+            return parse_number<std::uint32_t>(*id);
+    return std::nullopt;
 }
 
 /// The last part whose --het-group names `group`, else the one in that position.
@@ -45,10 +49,9 @@ std::vector<Piece> load_pieces(std::uint32_t job, std::uint32_t step, const Comm
     const std::size_t parts = command_line.parts().size();
     if (parts == 1 && !command_line.option("--het-group")) {
         add(0, load_component(job, step));
-    } else if (number_in(environment, "SLURM_JOB_ID_HET_GROUP_1")) {
-        std::uint32_t group = 0;
-        while (const auto id = number_in(environment, fmt::format("SLURM_JOB_ID_HET_GROUP_{}", group)))
-            add(group++, load_component(*id, step));
+    } else if (job_of_group(environment, 1)) {
+        for (std::uint32_t group = 0; const auto id = job_of_group(environment, group); ++group)
+            add(group, load_component(*id, step));
     } else {
         for (std::uint32_t group = 0; group < parts; ++group)
             add(group, load_component(job, step, group));
