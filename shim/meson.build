@@ -56,6 +56,7 @@ pmix_sources = files(
   'pmix/fence.cpp',
   'pmix/front_end.cpp',
   'pmix/group.cpp',
+  'pmix/group_dialect.cpp',
   'pmix/hardware_keys.cpp',
   'pmix/infos.cpp',
   'pmix/interposition.cpp',

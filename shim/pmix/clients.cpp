@@ -1,9 +1,12 @@
 #include "clients.hpp"
 
+#include "front_end.hpp"
+#include "group_dialect.hpp"
 #include "naming.hpp"
 
 #include <muster/text.hpp>
 
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
@@ -25,6 +28,17 @@ void add_to_will(Will& will, const Directives& request) {
     add(PMIX_REGISTER_CLEANUP, Will::Clause::file);
     add(PMIX_REGISTER_CLEANUP_DIR,
         request.flag(PMIX_CLEANUP_RECURSIVE) ? Will::Clause::tree : Will::Clause::files_in);
+}
+
+/// The client's library reads on a thread of its own, so this never waits long.
+void send_reply(int socket, Header header, std::string_view reply) {
+    header.size = htonl(reply.size());
+    const std::string message =
+        std::string(reinterpret_cast<const char*>(&header), sizeof header).append(reply);
+    const int flags = fcntl(socket, F_GETFL);
+    fcntl(socket, F_SETFL, flags & ~O_NONBLOCK);
+    send(socket, message.data(), message.size(), MSG_NOSIGNAL);
+    fcntl(socket, F_SETFL, flags);
 }
 
 } // namespace
@@ -64,8 +78,9 @@ void Clients::note_request(int fd, Client& client, std::uint32_t tag, std::span<
         client.pending[tag].is_commit = true;
         break;
     case Command::group_construct:
-        request.next_text();
-        [[fallthrough]];
+    case Command::group_destruct:
+        note_group_request(client, tag, message);
+        break;
     case Command::fence:
     case Command::connect:
     case Command::disconnect:
@@ -100,6 +115,28 @@ void Clients::note_request(int fd, Client& client, std::uint32_t tag, std::span<
     // The library will fail to unpack it too, and answer with an error.
 }
 
+void Clients::note_group_request(Client& client, std::uint32_t tag, std::span<char> message) {
+    Unpacker request({message.data(), message.size()}, &client.self.proc);
+    const auto command = request.next<Command>(PMIX_COMMAND);
+    const GroupDialect dialect = group_dialect_of(client.self);
+    if (dialect == GroupDialect::foreign) {
+        message[request.used() - 1] = static_cast<char>(Command::none);
+        return node_.roster().misbehaved(
+            Rank{client.self.proc.rank},
+            fmt::format("uses PMIx groups (as MPI Sessions do) through OpenPMIx {0}, but the shim has {1}; "
+                        "build Muster with OpenPMIx {0}",
+                        client.self.major, library_series()));
+    }
+    if (command == Command::group_destruct) {
+        if (dialect == GroupDialect::five_to_four) translate_destruct_request(message, client.self);
+        return;
+    }
+    request.next_text();
+    std::vector<pmix_proc_t> members = request.next_procs();
+    client.pending[tag].waiter = waiter_in(client, members);
+    if (dialect == GroupDialect::five_to_four) client.pending[tag].members_for_reply = std::move(members);
+}
+
 Roster::Waiter Clients::waiter_in(const Client& client, std::span<const pmix_proc_t> members) {
     auto set = set_of(node_.situation().plan, members);
     return set ? node_.roster().waits_in_collective(Rank{client.self.proc.rank}, std::move(*set)) : nullptr;
@@ -111,9 +148,18 @@ bool Clients::will_write(int fd, std::span<const iovec> pieces) noexcept {
     Client& client = found->second;
     Header header{};
     std::memcpy(&header, pieces.front().iov_base, sizeof header);
-    if (const auto answered = client.pending.extract(header.tag); answered && answered.mapped().is_commit)
-        node_.loop().guard([&] { committed_(Rank{client.self.proc.rank}); });
-    return false;
+    const auto answered = client.pending.extract(header.tag);
+    if (!answered) return false;
+    const Pending& request = answered.mapped();
+    const bool translate = !request.members_for_reply.empty() && pieces.size() == 2;
+    node_.loop().guard([&] {
+        if (request.is_commit) committed_(Rank{client.self.proc.rank});
+        if (translate)
+            send_reply(fd, header,
+                       translate_construct_reply({static_cast<char*>(pieces[1].iov_base), pieces[1].iov_len},
+                                                 request.members_for_reply, client.self));
+    });
+    return translate;
 }
 
 void Clients::will_close(int fd) noexcept {

@@ -29,6 +29,7 @@ private:
     struct Pending {
         Roster::Waiter waiter;
         bool is_commit = false;
+        std::vector<pmix_proc_t> members_for_reply; ///< Of a group whose reply needs translating.
     };
 
     struct Client {
@@ -40,6 +41,7 @@ private:
     };
 
     void note_request(int fd, Client& client, std::uint32_t tag, std::span<char> message);
+    void note_group_request(Client& client, std::uint32_t tag, std::span<char> message);
     [[nodiscard]] Roster::Waiter waiter_in(const Client& client, std::span<const pmix_proc_t> members);
 
     Node& node_;

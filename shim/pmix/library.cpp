@@ -40,6 +40,15 @@ Environment configure_library(const Shape& /*shape*/) {
     return {};
 }
 
+bool is_group_data(const pmix_info_t& directive) {
+    const std::string_view key = directive.key;
+#if PMIX_VERSION_MAJOR >= 6
+    return key == PMIX_GROUP_INFO || key == PMIX_GROUP_INFO_ARRAY;
+#else
+    return key == PMIX_GROUP_ENDPT_DATA && directive.value.type == PMIX_BYTE_OBJECT;
+#endif
+}
+
 event_base* library_loop() {
     return pmix_progress_thread_init(nullptr);
 }

@@ -32,6 +32,9 @@ struct Shape {
 /// the clients need too.
 Environment configure_library(const Shape& shape);
 
+/// Whether a directive of the group upcall holds data that every member's node needs.
+bool is_group_data(const pmix_info_t& directive);
+
 /// The loop of the library's progress thread, on which it makes its upcalls.
 event_base* library_loop();
 

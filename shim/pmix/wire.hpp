@@ -26,6 +26,7 @@ enum class Command : std::uint8_t {
     job_control = 18,
     group_construct = 24,
     group_destruct = 28,
+    none = 255, ///< The library answers NOT_SUPPORTED.
 };
 
 } // namespace muster::shim::pmix
