@@ -60,6 +60,7 @@ pmix_sources = files(
   'pmix/hardware_keys.cpp',
   'pmix/infos.cpp',
   'pmix/interposition.cpp',
+  'pmix/introduction.cpp',
   'pmix/keys.cpp',
   'pmix/library.cpp',
   'pmix/log.cpp',

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../peers/loop.hpp"
+#include "introduction.hpp"
 #include "library.hpp"
 
 #include <muster/descriptor.hpp>
@@ -9,15 +10,6 @@
 #include <list>
 
 namespace muster::shim::pmix {
-
-/// Who a client says it is, in the first message of PMIx's protocol.
-struct Introduction {
-    pmix_proc_t proc{};
-    int major = 0; ///< Of its library.
-};
-
-/// Nothing unless `message` introduces a client, as opposed to a tool.
-std::optional<Introduction> parse_introduction(std::string_view message);
 
 /// Answers the PMIx port in the library's place. The library believes the user id that a client claims,
 /// admits tools unasked, and blocks on a client that falls silent in mid-sentence. So it gets only those

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <pmix.h>
+
+#include <optional>
+#include <string_view>
+
+namespace muster::shim::pmix {
+
+/// Who a client says it is, in the first message of PMIx's protocol.
+struct Introduction {
+    pmix_proc_t proc{};
+    int major = 0; ///< Of its library.
+};
+
+/// Nothing unless `message` introduces a client, as opposed to a tool.
+std::optional<Introduction> parse_introduction(std::string_view message);
+
+} // namespace muster::shim::pmix
