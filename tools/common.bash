@@ -85,7 +85,7 @@ compile() { # DIRECTORY [TARGET]...
 build() { # DIRECTORY MESON_OPTION...
     configure "$@"
     compile "$1"
-    rm -rf "$1/stage" && mkdir "$1/stage"
+    rm -rf "$1/stage"
     quietly meson install -C "$1" --no-rebuild --destdir stage
 }
 

@@ -100,12 +100,11 @@ copy_programs() {
 install_muster() {
     local plugin stock=("$slurm"/lib*/{,*/}slurm{,-wlm}/mpi_pmi2.so)
     ((${#stock[@]})) || die "found no Slurm plugins under $slurm"
-    : > $root/etc/plugstack.conf
     cp -r "$muster/." $root/muster
     chmod -R a+rX $root/muster
     find $root/muster -path '*/bin/muster' -exec ln -s {} $root/bin \;
     plugin=$(find $root/muster -name muster.so)
-    [[ $plugin ]] || return 0
+    [[ $plugin ]] || die "found no muster.so under $muster"
     echo "PluginDir=${plugin%/*}:${stock[0]%/*}" >> $root/etc/slurm.conf
     echo "${load:+required $plugin $plugstack}" > $root/etc/plugstack.conf
 }
