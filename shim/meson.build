@@ -37,6 +37,7 @@ node = declare_dependency(
       'node/exchange.cpp',
       'node/hardware.cpp',
       'node/node.cpp',
+      'node/program.cpp',
       'node/roster.cpp',
       'node/situation.cpp',
       'node/spawn.cpp',
@@ -70,6 +71,7 @@ pmix_sources = files(
   'pmix/naming.cpp',
   'pmix/query.cpp',
   'pmix/server.cpp',
+  'pmix/shared_store.cpp',
   'pmix/spawn.cpp',
 )
 

@@ -1,33 +1,13 @@
 #include "spawn.hpp"
 
+#include "program.hpp"
+
 #include <muster/error.hpp>
-#include <muster/text.hpp>
-
-#include <unistd.h>
-
-#include <filesystem>
 
 namespace muster::shim {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_program(const fs::path& path) {
-    std::error_code ignored;
-    return fs::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
-}
-
-/// Like mpirun, in PATH and then in the working directory. The parent's node stands in for the children's:
-/// srun's may not have the program at all.
-std::string find_program(const std::string& name, const fs::path& directory, const std::string& search_path) {
-    if (name.find('/') == std::string::npos)
-        for (const std::string_view place : split(search_path, ':'))
-            if (const fs::path path = directory / place / name; is_program(path)) return path;
-    for (const fs::path& place : {directory, fs::current_path()})
-        if (is_program(place / name)) return (place / name).lexically_normal();
-    throw Error("there is no program \"{}\" in {}{}", name,
-                name.find('/') == std::string::npos ? "PATH or in " : "", directory.string());
-}
 
 /// A client may pass on its whole environment, in which these describe its own step.
 bool describes_parent(const std::string& name) {
@@ -43,7 +23,14 @@ void complete(SpawnApplication& application, const Environment& of_step) {
                   [](const auto& variable) { return describes_parent(variable.first); });
     const std::string search_path =
         lookup(application.environment, "PATH").value_or(lookup(of_step, "PATH").value_or(""));
-    application.argv.at(0) = find_program(application.argv.at(0), directory, search_path);
+    // The parent's node stands in for the children's: srun's may not have the program at all.
+    std::string& name = application.argv.at(0);
+    auto program = find_program(name, directory, search_path);
+    if (!program) program = find_program(name, fs::current_path(), "");
+    if (!program)
+        throw Error("there is no program \"{}\" in PATH or in {}", name,
+                    directory.lexically_normal().string());
+    name = *program;
     application.directory = directory.lexically_normal();
     if (!application.hostfile.empty()) application.hostfile = fs::absolute(application.hostfile);
 }

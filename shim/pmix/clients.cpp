@@ -48,12 +48,25 @@ Clients::Clients(Node& node, Will& will, std::function<void(Rank)> committed)
     observe_this_thread(*this);
 }
 
-bool Clients::admit(int socket, const Introduction& introduction) {
+void Clients::admit(Descriptor socket, const Introduction& introduction) {
     const auto process = process_of(node_.situation().plan, introduction.proc);
-    if (!process || process->step != node_.step().number || !node_.roster().has(process->rank)) return false;
-    clients_[socket].self = introduction;
-    node_.roster().connected(process->rank);
-    return true;
+    if (!process || process->step != node_.step().number || !node_.roster().has(process->rank)) return;
+    queue_.emplace_back(std::move(socket), introduction);
+    let_next_in();
+}
+
+/// The library sends the job's keys in the form for the store of whichever client has connected last. A rank
+/// that initializes a second time can have another store than one that is just starting.
+void Clients::let_next_in() {
+    for (; !queue_.empty(); queue_.pop_front()) {
+        auto& [socket, introduction] = queue_.front();
+        if (!newcomers_.empty() && introduction.store != newcomers_store_) return;
+        newcomers_store_ = introduction.store;
+        newcomers_.insert(socket.get());
+        clients_[socket.get()].self = introduction;
+        node_.roster().connected(Rank{introduction.proc.rank});
+        hand_to_library(std::move(socket));
+    }
 }
 
 void Clients::has_read(int fd, std::span<char> bytes) noexcept {
@@ -148,6 +161,7 @@ bool Clients::will_write(int fd, std::span<const iovec> pieces) noexcept {
     Client& client = found->second;
     Header header{};
     std::memcpy(&header, pieces.front().iov_base, sizeof header);
+    if (newcomers_.erase(fd) > 0) node_.loop().guard([this] { let_next_in(); });
     const auto answered = client.pending.extract(header.tag);
     if (!answered) return false;
     const Pending& request = answered.mapped();
@@ -163,6 +177,7 @@ bool Clients::will_write(int fd, std::span<const iovec> pieces) noexcept {
 }
 
 void Clients::will_close(int fd) noexcept {
+    if (newcomers_.erase(fd) > 0) node_.loop().guard([this] { let_next_in(); });
     if (const auto closed = clients_.extract(fd))
         node_.loop().guard([&] { node_.roster().lost(Rank{closed.mapped().self.proc.rank}); });
 }

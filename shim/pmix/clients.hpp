@@ -7,6 +7,8 @@
 #include "interposition.hpp"
 #include "wire.hpp"
 
+#include <deque>
+#include <set>
 #include <unordered_map>
 
 namespace muster::shim::pmix {
@@ -18,7 +20,8 @@ public:
     /// `committed` is called once the library has stored what a rank has committed.
     Clients(Node& node, Will& will, std::function<void(Rank)> committed);
 
-    bool admit(int socket, const Introduction& introduction);
+    /// Hands the connection to the library if it is one of this node's ranks.
+    void admit(Descriptor socket, const Introduction& introduction);
 
     void has_read(int fd, std::span<char> bytes) noexcept override;
     bool will_write(int fd, std::span<const iovec> pieces) noexcept override;
@@ -40,6 +43,7 @@ private:
         std::map<std::uint32_t, Pending> pending;
     };
 
+    void let_next_in();
     void note_request(int fd, Client& client, std::uint32_t tag, std::span<char> message);
     void note_group_request(Client& client, std::uint32_t tag, std::span<char> message);
     [[nodiscard]] Roster::Waiter waiter_in(const Client& client, std::span<const pmix_proc_t> members);
@@ -48,6 +52,10 @@ private:
     Will& will_;
     std::function<void(Rank)> committed_;
     std::unordered_map<int, Client> clients_;
+
+    std::deque<std::pair<Descriptor, Introduction>> queue_;
+    std::set<int> newcomers_; ///< Connections that have not been sent the job's keys yet.
+    std::string newcomers_store_;
 };
 
 } // namespace muster::shim::pmix

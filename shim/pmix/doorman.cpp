@@ -1,6 +1,5 @@
 #include "doorman.hpp"
 
-#include "interposition.hpp"
 #include "wire.hpp"
 
 #include <arpa/inet.h>
@@ -84,7 +83,7 @@ void Doorman::hear(Visitors::iterator visitor) {
         visitor->watch.reset();
         if (visitor->needed > 0) wake_at(socket, 1);
         const auto client = parse_introduction({seen.data() + sizeof header, header.size});
-        if (client && admit_(socket, *client)) hand_to_library(std::move(visitor->socket));
+        if (client) admit_(std::move(visitor->socket), *client);
     } else if (needed <= seen.size() && needed > visitor->needed &&
                (count > 0 || (count < 0 && errno == EAGAIN))) {
         // Woken again before that many bytes are there, the visitor has hung up.

@@ -16,8 +16,7 @@ namespace muster::shim::pmix {
 /// connections that the kernel says are this user's, and that have introduced a rank in full.
 class Doorman {
 public:
-    /// Says whether the library is to get the connection.
-    using Admit = std::function<bool(int socket, const Introduction&)>;
+    using Admit = std::function<void(Descriptor, const Introduction&)>;
 
     Doorman(Loop& loop, Descriptor listener, Admit admit);
 

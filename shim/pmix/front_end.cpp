@@ -4,6 +4,7 @@
 #include "hardware_keys.hpp"
 #include "keys.hpp"
 #include "server.hpp"
+#include "shared_store.hpp"
 
 #include <unistd.h>
 
@@ -75,16 +76,16 @@ FrontEnd::FrontEnd(const Situation& situation, const Hardware& hardware, const D
                    std::vector<Task>& tasks)
     : listener_(listen_on(situation.site.ports, Reach::loopback)) {
     check_library();
-    const StepDescription& step = situation.plan.step;
-    const Environment settings = configure_library(
-        {step.layout.ranks.size(), static_cast<std::uint32_t>(tasks.size()), has_maps(step)});
+    std::optional<Environment> shared_store;
+    if (suits_shared_store(situation, directories, tasks)) shared_store = shared_store_variables();
+    configure_library(directories.session, shared_store);
     start_library(situation, hardware, directories);
     loop_.emplace(library_loop());
     trace(situation, "the PMIx server has started");
 
     register_step(situation, {situation.node, tasks, hardware, directories});
     Environment variables = client_variables(situation.plan, tasks.front().rank, own_port(listener_.get()));
-    variables.insert(settings.begin(), settings.end());
+    if (shared_store) variables.merge(*shared_store);
     for (Task& task : tasks) {
         variables["PMIX_RANK"] = std::to_string(number(task.rank));
         for (const auto& [name, value] : variables)

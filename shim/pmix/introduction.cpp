@@ -33,8 +33,8 @@ std::optional<Introduction> parse_introduction(std::string_view message) {
     client.proc.rank = integer();
     client.major = parse_number<int>(split(text(), '.').front()).value_or(0);
     text();   // Its wire format,
-    bytes(1); // the kind of its buffers,
-    text();   // and its data stores.
+    bytes(1); // and the kind of its buffers.
+    client.store = text();
     return complete && is_client && security == "native" ? std::optional(client) : std::nullopt;
 }
 

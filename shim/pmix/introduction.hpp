@@ -3,6 +3,7 @@
 #include <pmix.h>
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace muster::shim::pmix {
@@ -10,7 +11,8 @@ namespace muster::shim::pmix {
 /// Who a client says it is, in the first message of PMIx's protocol.
 struct Introduction {
     pmix_proc_t proc{};
-    int major = 0; ///< Of its library.
+    int major = 0;     ///< Of its library.
+    std::string store; ///< Where it looks for data.
 };
 
 /// Nothing unless `message` introduces a client, as opposed to a tool.

@@ -29,15 +29,24 @@ void check_library() {
                     loaded.substr(0, loaded.find(" (")));
 }
 
-Environment configure_library(const Shape& /*shape*/) {
-    const Environment settings{
+bool library_has_ds21() {
+    return PMIX_VERSION_MAJOR == 4;
+}
+
+void configure_library(const std::string& directory, const std::optional<Environment>& shared_store) {
+    Environment settings{
         // The doorman asks the kernel who a client is. munge would cost a round trip and prove less.
         {"PMIX_MCA_psec", "native"},
-        {"PMIX_MCA_gds", "hash"},
+        {"PMIX_MCA_gds", shared_store ? "ds21,hash" : "hash"},
+        // Ranks' addresses hardly compress, and OpenPMIx 6 would try on every fence.
+        {"PMIX_MCA_pcompress_base_limit", std::to_string(std::size_t{1} << 40U)},
+        // Thousands of nodes must not look up the user, and read files in the user's home, all at once.
+        {"PMIX_PARAM_FILE_PASSED", "1"},
+        {"HOME", directory},
     };
+    if (shared_store) settings.insert(shared_store->begin(), shared_store->end());
     for (const auto& [name, value] : settings)
         setenv(name.c_str(), value.c_str(), 1);
-    return {};
 }
 
 bool is_group_data(const pmix_info_t& directive) {

@@ -21,16 +21,10 @@ void check(pmix_status_t status, std::string_view action);
 void check_library();
 int library_major();
 
-/// The size of what the ranks will exchange decides where it is best kept.
-struct Shape {
-    std::uint32_t ranks = 0;
-    std::uint32_t local_ranks = 0;
-    bool with_maps = true;
-};
+bool library_has_ds21();
 
-/// Chooses the library's components, which it reads from this process's environment. Returns variables that
-/// the clients need too.
-Environment configure_library(const Shape& shape);
+/// Chooses the library's components, which it reads from this process's environment. `directory` is private.
+void configure_library(const std::string& directory, const std::optional<Environment>& shared_store);
 
 /// Whether a directive of the group upcall holds data that every member's node needs.
 bool is_group_data(const pmix_info_t& directive);

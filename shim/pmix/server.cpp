@@ -8,7 +8,7 @@ Server::Server(Node& on, Will& will, Descriptor listener)
     : node(on), plan(on.situation().plan), namespaces(on), modex(on),
       clients(on, will, [this](Rank rank) { modex.has_committed(rank); }),
       doorman(on.loop(), std::move(listener),
-              [this](int socket, const Introduction& client) { return clients.admit(socket, client); }) {}
+              [this](Descriptor socket, const Introduction& client) { clients.admit(std::move(socket), client); }) {}
 
 Server*& the_server() {
     static Server* server = nullptr;
