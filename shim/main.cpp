@@ -4,6 +4,7 @@
 #include "node/hardware.hpp"
 #include "node/node.hpp"
 #include "peers/tcp.hpp"
+#include "pmi/front_end.hpp"
 #include "pmix/front_end.hpp"
 
 #include <muster/error.hpp>
@@ -29,6 +30,7 @@ struct Shim {
     Directories directories;
     std::optional<pmix::FrontEnd> pmix;
     std::optional<Node> node;
+    std::optional<pmi::FrontEnd> pmi;
 };
 
 /// Takes the environment out of the libraries' sight. The user's settings are meant for the ranks.
@@ -73,11 +75,16 @@ void prepare(Shim& shim, std::uint32_t task_count, const std::vector<std::string
 /// On the library's thread, which from here on owns all state.
 void serve(Shim& shim) {
     Loop& loop = shim.pmix->loop();
+    const auto task_ended = [&shim](Rank rank) {
+        pmix::task_has_ended(rank);
+        shim.pmi->task_has_ended();
+    };
     shim.node.emplace(loop, shim.situation, shim.tasks, pmix::library_series(),
-                      Node::Handlers{.event = pmix::deliver_event,
-                                     .task_ended = pmix::task_has_ended,
-                                     .done = [&shim] { exit_cleanly(shim); }});
+                      Node::Handlers{.event = pmix::deliver_event, .task_ended = task_ended, .done = [&shim] {
+                                         exit_cleanly(shim);
+                                     }});
     shim.pmix->serve(*shim.node, *shim.will);
+    shim.pmi.emplace(*shim.node, shim.tasks);
     loop.on_error = [&shim](const std::string& cause) { shim.node->fail(cause); };
     shim.node->start();
 }

@@ -46,6 +46,19 @@ node = declare_dependency(
     ), dependencies: peers),
   dependencies: peers)
 
+pmi = declare_dependency(
+  link_with: static_library('pmi', files(
+      'pmi/arguments.cpp',
+      'pmi/client.cpp',
+      'pmi/commands.cpp',
+      'pmi/front_end.cpp',
+      'pmi/mapping.cpp',
+      'pmi/node_attributes.cpp',
+      'pmi/values.cpp',
+      'pmi/wire.cpp',
+    ), dependencies: node),
+  dependencies: node)
+
 pmix_sources = files(
   'pmix/abort.cpp',
   'pmix/buffer.cpp',
@@ -81,5 +94,5 @@ executable('muster-coordinator', 'coordinator/main.cpp',
 
 # The shim runs without the user's LD_LIBRARY_PATH, so that it never loads the OpenPMIx of the user's MPI.
 executable('muster-shim', 'main.cpp', pmix_sources,
-  dependencies: [node, pmix],
+  dependencies: [pmi, pmix],
   install: true, install_dir: helperdir, install_rpath: pmix.get_variable('libdir'))

@@ -39,8 +39,15 @@ struct Plan {
     Environment forwarded;
     std::optional<PortRange> ports; ///< srun's, for a node whose plugstack.conf names none.
     bool debug = false;
-    MUSTER_FIELDS(universe, step, binding, key, forwarded, ports, debug)
+    std::map<std::string, std::string> presets; ///< The values that a parent has given to PMI's spawn.
+    MUSTER_FIELDS(universe, step, binding, key, forwarded, ports, debug, presets)
 };
+
+/// What clients call a step: UNIVERSE@N, with N from 1. Open MPI 5 makes its job ids of those two parts, so
+/// those of one universe never collide.
+std::string namespace_of(const Plan& plan, StepNumber step);
+/// Nothing for a name outside the universe.
+std::optional<StepNumber> step_of(const Plan& plan, std::string_view name);
 
 /// How a shim reaches the coordinator, and the plan. This form is the same in every release, so that a
 /// shim of another one can report the mismatch instead of misreading the plan.

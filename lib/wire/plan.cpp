@@ -1,6 +1,7 @@
 #include <muster/codec.hpp>
 #include <muster/installation.hpp>
 #include <muster/plan.hpp>
+#include <muster/text.hpp>
 
 #include <sodium.h>
 
@@ -24,6 +25,17 @@ void StepDescription::validate() const {
         throw Error("the plan's applications do not share out its {} ranks", size);
     if (!first_node_ranks.empty() && first_node_ranks.size() != layout.ranks.node_count())
         throw Error("the plan's node ranks do not match its {} nodes", layout.ranks.node_count());
+}
+
+std::string namespace_of(const Plan& plan, StepNumber step) {
+    return fmt::format("{}@{}", plan.universe, number(step) + 1);
+}
+
+std::optional<StepNumber> step_of(const Plan& plan, std::string_view name) {
+    const std::size_t at = name.rfind('@');
+    if (at == std::string_view::npos || name.substr(0, at) != plan.universe) return std::nullopt;
+    const auto ordinal = parse_number<std::uint32_t>(name.substr(at + 1));
+    return ordinal && *ordinal > 0 ? std::optional(StepNumber{*ordinal - 1}) : std::nullopt;
 }
 
 std::string seal_plan(const Plan& plan, const Secret& secret, std::uint16_t port) {

@@ -107,7 +107,12 @@ void check_in(spank_t spank, int control) {
     shim_end = {};
     const auto setup = receive_frame(own_end.get(), patience_seconds);
     if (!setup) _exit(1); // The coordinator gives the reason, once for all tasks.
-    apply(spank, decode<TaskSetup>(*setup));
+    auto settings = decode<TaskSetup>(*setup);
+    // The program inherits the socket, above the numbers that shell scripts take for themselves.
+    const int pmi_fd = fcntl(own_end.get(), F_DUPFD, 10);
+    if (pmi_fd < 0) throw system_failure("cannot pass on the task's PMI socket");
+    settings.set["PMI_FD"] = std::to_string(pmi_fd);
+    apply(spank, settings);
 }
 
 } // namespace muster::plugin

@@ -106,6 +106,7 @@ Plan Universe::admit(Launcher launcher, JoinRequest request, Dismiss dismiss) {
     };
     if (spawned && find(plan.step.parent->step)->is_ending()) throw Error("the parent step is ending");
     descriptions_.push_back(plan.step);
+    if (spawned) plan.presets = spawner_.expected(*request.spawn_number).presets;
     Member& member = members_[plan.step.number];
     member.dismiss = std::move(dismiss);
     member.must_initialize = spawned && spawner_.expected(*request.spawn_number).must_initialize;

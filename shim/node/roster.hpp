@@ -41,6 +41,7 @@ public:
 
     [[nodiscard]] bool has(Rank rank) const { return states_.contains(rank); }
     [[nodiscard]] bool has_ended(Rank rank) const { return states_.at(rank).wait_status.has_value(); }
+    [[nodiscard]] bool has_initialized(Rank rank) const { return states_.at(rank).initialized; }
     /// Running tasks that have never connected.
     [[nodiscard]] RankSet late() const;
     [[nodiscard]] bool any_connected() const;

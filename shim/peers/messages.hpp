@@ -164,8 +164,9 @@ struct Unpublish {
 struct Spawn {
     ProcessId parent;
     std::vector<SpawnApplication> applications;
-    bool must_initialize = false; ///< The parent will wait for every child to connect to it.
-    MUSTER_FIELDS(parent, applications, must_initialize)
+    bool must_initialize = false;               ///< The parent will wait for every child to connect to it.
+    std::map<std::string, std::string> presets; ///< For the children's Plan.
+    MUSTER_FIELDS(parent, applications, must_initialize, presets)
 };
 
 struct Describe {

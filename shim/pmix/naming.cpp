@@ -1,12 +1,6 @@
 #include "naming.hpp"
 
-#include <muster/text.hpp>
-
 namespace muster::shim::pmix {
-
-std::string namespace_of(const Plan& plan, StepNumber step) {
-    return fmt::format("{}@{}", plan.universe, number(step) + 1);
-}
 
 pmix_proc_t proc_of(const Plan& plan, ProcessId process) {
     pmix_proc_t proc{.rank = number(process.rank)};
@@ -20,13 +14,6 @@ std::vector<pmix_proc_t> procs_of(const Plan& plan, StepNumber step, const RankS
     for (const Rank rank : ranks.expand())
         procs.push_back(proc_of(plan, {step, rank}));
     return procs;
-}
-
-std::optional<StepNumber> step_of(const Plan& plan, std::string_view name) {
-    const std::size_t at = name.rfind('@');
-    if (at == std::string_view::npos || name.substr(0, at) != plan.universe) return std::nullopt;
-    const auto ordinal = parse_number<std::uint32_t>(name.substr(at + 1));
-    return ordinal && *ordinal > 0 ? std::optional(StepNumber{*ordinal - 1}) : std::nullopt;
 }
 
 std::optional<ProcessId> process_of(const Plan& plan, const pmix_proc_t& proc) {

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "client.hpp"
+#include "node_attributes.hpp"
+#include "values.hpp"
+
+namespace muster::shim::pmi {
+
+/// What the commands work on.
+struct Server {
+    Node& node;
+    std::vector<Rank> local_ranks;
+    Values values;
+    NodeAttributes node_attributes;
+    std::list<Client> clients;
+    /// PMI_process_mapping, from when it is first asked for.
+    std::map<Protocol, std::optional<std::string>> mappings;
+};
+
+/// Carries out a request of either protocol. Throws Error if the client is at fault.
+void carry_out(Server& server, Client& client, const Message& request);
+
+} // namespace muster::shim::pmi
