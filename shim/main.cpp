@@ -84,7 +84,7 @@ void serve(Shim& shim) {
                                          exit_cleanly(shim);
                                      }});
     shim.pmix->serve(*shim.node, *shim.will);
-    shim.pmi.emplace(*shim.node, shim.tasks);
+    shim.pmi.emplace(*shim.node, *shim.will, shim.tasks);
     loop.on_error = [&shim](const std::string& cause) { shim.node->fail(cause); };
     shim.node->start();
 }

@@ -53,6 +53,7 @@ pmi = declare_dependency(
       'pmi/commands.cpp',
       'pmi/front_end.cpp',
       'pmi/mapping.cpp',
+      'pmi/mpich.cpp',
       'pmi/node_attributes.cpp',
       'pmi/values.cpp',
       'pmi/wire.cpp',

@@ -4,10 +4,11 @@ unit_sources = files(
   'main.cpp',
   'mapping_test.cpp',
   'planning.cpp',
+  'pmi_test.cpp',
   'programs_test.cpp',
   'rank_map_test.cpp',
   'srun_line_test.cpp',
 )
 
-unit_tests = executable('unit-tests', unit_sources, dependencies: [libmuster, dependency('cpputest')])
+unit_tests = executable('unit-tests', unit_sources, dependencies: [libmuster, pmi, dependency('cpputest')])
 test('unit', unit_tests, timeout: 300)
