@@ -37,6 +37,12 @@ def launchers(nodes: int, per_node: int, work: list[str], conda: str) -> list[La
     srun = ["srun", f"--nodes={nodes}", f"--ntasks-per-node={per_node}"]
     table = [] if "fence" in work else [Launcher("no MPI", "floor", [*srun, "--mpi=none", "started"])]
     table.append(Launcher("Muster", "ours", [*srun, "--mpi=muster", *program]))
+    if work[0] == "pmi1-wireup":
+        table.append(Launcher("mpi/pmi2", "peer", [*srun, "--mpi=pmi2", *program]))
+        shape = ["-ppn", str(per_node), "-n", str(nodes * per_node)]
+        hydras = {"hydra, system's": "/usr/bin/mpiexec.hydra", "hydra 5": f"{conda}/mpich5/bin/mpiexec.hydra"}
+        return table + [Launcher(name, "peer", [path, *shape, *program])
+                        for name, path in hydras.items() if os.path.exists(path)]
     # Which settings of mpi/pmix are best depends on the shape. All of them do without munge.
     for fence in ("ring", "tree"):
         command = [*srun, "--mpi=pmix", *program]

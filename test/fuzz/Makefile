@@ -4,6 +4,7 @@
 plan = lib/wire/plan lib/wire/codec lib/base/installation $(RANKS)
 link = shim/peers/messages lib/wire/frame lib/wire/packet $(plan)
 introduction = shim/pmix/introduction
+pmi = shim/pmi/wire shim/pmi/arguments $(RANKS)
 hostlist = lib/hosts/hostlist
 multi_prog = lib/layout/multi_prog $(RANKS)
 
