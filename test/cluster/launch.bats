@@ -259,15 +259,15 @@ END
 
 @test "no task starts if a helper cannot" {
     start_cluster --nodes 2
-    for helper in $(find "$CLUSTER_FILES/muster" -path '*/libexec/*' \( -name '*-shim' -o -name '*-coordinator' \)); do
+    for name in muster-shim muster-coordinator; do
+        helper=$(find "$CLUSTER_FILES/muster" -name $name)
         chmod a-x "$helper"
         launch srun --mpi=muster -N2 -n4 touch ran
         assert_failure
-        assert_stderr_has "${helper##*/}"
+        assert_stderr_has $name
         [[ ! -e ran ]]
         chmod a+x "$helper"
     done
-    [[ $helper ]]
 }
 
 @test "a step that does not ask for Muster is the same with and without the plugin" {
