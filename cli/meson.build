@@ -1,9 +1,21 @@
 cxx.has_header('CLI/CLI.hpp', required: true)
+cxx.has_header('nlohmann/json.hpp', required: true)
+
+# CLI11 and nlohmann-json are slow to optimise, and their speed does not matter.
+unoptimised = static_library('muster-unoptimised', 'inventory_json.cpp', 'main.cpp',
+  dependencies: libmuster, cpp_args: ['-O0', '-U_FORTIFY_SOURCE'])
+
+# Both ends of the probe step.
+probe = declare_dependency(dependencies: libmuster, link_with: static_library('muster-probe-step',
+  'probe.cpp', 'probe_protocol.cpp', 'probe_step.cpp', dependencies: libmuster))
 
 cli_sources = files(
+  'inventory.cpp',
+  'inventory_text.cpp',
   'topo.cpp',
 )
 
-# CLI11 takes a minute to optimise, for a parser that runs once.
-cli_parser = static_library('muster-parser', 'main.cpp', dependencies: libmuster, cpp_args: ['-O0', '-U_FORTIFY_SOURCE'])
-executable('muster', cli_sources, link_whole: cli_parser, dependencies: [libmuster, libslurm], install: true)
+executable('muster', cli_sources, link_whole: unoptimised, dependencies: [probe, libslurm], install: true)
+executable('muster-probe', 'probe_main.cpp', dependencies: probe, install: true, install_dir: helperdir)
+executable('muster-record-topology', 'record_topology.cpp', dependencies: libmuster,
+  install: true, install_dir: helperdir)

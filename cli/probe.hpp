@@ -6,15 +6,28 @@
 
 #include <functional>
 
+// A short step that asks nodes about their hardware, beside whatever else runs there.
 namespace muster::cli {
 
 /// Told which nodes have yet to answer, a few times a second while there are any.
 using Progress = std::function<void(const std::vector<std::string>& awaited)>;
 
-/// Runs a short step on `nodes`, which are distinct nodes of the job that SLURM_JOB_ID in `environment`
-/// names, beside whatever else runs there. The result lists them in the same order.
-/// Throws Error, naming the nodes, if some do not answer in time.
+struct ProbeRequest {
+    std::vector<std::string> nodes;        ///< Distinct nodes of the job that SLURM_JOB_ID names.
+    std::optional<unsigned> job_component; ///< Where they are, in a heterogeneous job.
+    Progress progress;
+};
+
+/// Adds each of the nodes to `inventory`, in order, or to its failures. A topology that it already has is not
+/// fetched again. Throws Error if no node answers.
+void survey_nodes(Inventory& inventory, const ProbeRequest& request, const Environment& environment,
+                  const Installation& installation);
+
+/// The same for a caller that needs them all: throws Error, naming the nodes, if any fails.
 Inventory probe_nodes(const std::vector<std::string>& nodes, const Environment& environment,
-                      const Installation& installation, const Progress& progress = {});
+                      const Installation& installation);
+
+/// Such as "n[3-4]: no answer in 60 s", one for each reason.
+std::vector<std::string> failure_lines(const Inventory& inventory);
 
 } // namespace muster::cli

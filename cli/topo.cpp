@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <array>
+
 namespace muster::cli {
 namespace {
 
@@ -20,8 +22,9 @@ int show(const std::string& file, const std::string& cpus) {
 }
 
 int compare(const std::string& first_file, const std::string& second_file) {
-    const Topology first = Topology::from_file(first_file);
-    const Topology second = Topology::from_file(second_file);
+    const std::array packed = {read_topology_file(first_file), read_topology_file(second_file)};
+    const Topology first = Topology::unpack(packed[0]);
+    const Topology second = Topology::unpack(packed[1]);
     const auto difference = first_difference(first, second);
     if (!difference) {
         write_all(STDOUT_FILENO, fmt::format("same: {}\n", first.signature()));

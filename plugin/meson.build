@@ -8,6 +8,7 @@ plugin_sources = files(
   'srun/placement.cpp',
   'srun/selection.cpp',
   'srun/step_layout.cpp',
+  'stepd/hardware.cpp',
   'stepd/step.cpp',
   'stepd/task.cpp',
 )

@@ -2,6 +2,7 @@
 #include "slurm.hpp"
 #include "srun/launch.hpp"
 #include "srun/options.hpp"
+#include "stepd/hardware.hpp"
 #include "stepd/step.hpp"
 
 #include <muster/descriptor.hpp>
@@ -52,6 +53,8 @@ bool in(spank_context_t context) {
 
 int slurm_spank_init(spank_t spank, int count, char** arguments) {
     if (in(S_CTX_REMOTE)) return guarded(OnFailure::log, [&] { register_remote_options(spank); });
+    if (in(S_CTX_SLURMD))
+        return guarded(OnFailure::log, [&] { start_topology_recorder({arguments, arguments + count}); });
     if (in(S_CTX_ALLOCATOR)) return guarded(OnFailure::exit_command, [&] { register_options(spank); });
     if (in(S_CTX_LOCAL))
         return guarded(OnFailure::exit_command, [&] { srun_starts(spank, {arguments, arguments + count}); });
@@ -69,8 +72,11 @@ int slurm_spank_local_user_init(spank_t spank, int /*count*/, char** /*arguments
     return guarded(OnFailure::exit_command, [&] { srun_has_step(spank); });
 }
 
-int slurm_spank_task_init(spank_t spank, int /*count*/, char** /*arguments*/) {
-    return guarded(OnFailure::exit_task, [&] { task_starts(spank); });
+int slurm_spank_task_init(spank_t spank, int count, char** arguments) {
+    return guarded(OnFailure::exit_task, [&] {
+        brief_probe(spank, {arguments, arguments + count});
+        task_starts(spank);
+    });
 }
 
 int slurm_spank_task_exit(spank_t spank, int /*count*/, char** /*arguments*/) {

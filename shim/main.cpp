@@ -61,11 +61,12 @@ void prepare(Shim& shim, std::uint32_t task_count, const std::vector<std::string
     shim.will.emplace(shim_will_fd);
     raise_descriptor_limit();
     find_situation(shim.situation, site_arguments);
+    trace(situation, "the plan is read");
     shim.hardware = load_hardware(situation);
-    trace(situation, "the plan and the topology are loaded");
     shim.tasks = await_tasks(situation, task_count);
     spread_over(shim.tasks);
     bind_tasks(situation, shim.hardware->topology, shim.tasks);
+    assign_devices(situation, *shim.hardware, shim.tasks);
     shim.directories = make_directories(situation, shim.tasks, *shim.will);
     trace(situation, "the tasks have reported");
     shim.pmix.emplace(situation, *shim.hardware, shim.directories, shim.tasks);
@@ -80,6 +81,7 @@ void serve(Shim& shim) {
         shim.pmi->task_has_ended();
     };
     shim.node.emplace(loop, shim.situation, shim.tasks, pmix::library_series(),
+                      has_active_omni_path(shim.hardware->devices),
                       Node::Handlers{.event = pmix::deliver_event, .task_ended = task_ended, .done = [&shim] {
                                          exit_cleanly(shim);
                                      }});

@@ -22,8 +22,20 @@ struct FabricDevice {
 /// Omni-Path devices first, each kind in order of unit number. Port states are as old as the topology.
 std::vector<FabricDevice> fabric_devices(const Topology& topology);
 
+inline constexpr const char* fabric_class_directory = "/sys/class/infiniband";
+
+/// The same for the node that this code runs on, with the attributes that the kernel gives now. A device that
+/// the kernel does not know, from a topology= file, keeps the file's.
+std::vector<FabricDevice> current_fabric_devices(const Topology& topology,
+                                                 const std::string& class_directory = fabric_class_directory);
+
 bool is_omni_path(const FabricDevice& device);
+/// The state of each port by its number, such as "active" or "down".
+std::map<unsigned, std::string> port_states(const FabricDevice& device);
 /// Whether some port can carry traffic.
 bool is_active(const FabricDevice& device);
+bool has_active_omni_path(const std::vector<FabricDevice>& devices);
+/// "fab://NodeGUID::SysImageGUID", by which OpenPMIx and Open MPI know the device.
+std::string device_uuid(const FabricDevice& device);
 
 } // namespace muster

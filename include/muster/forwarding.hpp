@@ -6,7 +6,7 @@
 namespace muster {
 
 /// The variables of srun's `environment` that reach every task whatever --export says: those that match
-/// forward= and not exclude=. A fabric key is never among them, because each step has its own.
+/// forward= and not exclude=. What each step sets for itself, such as its fabric key, is never among them.
 Environment forwarded_variables(const Environment& environment, const Site& site);
 
 } // namespace muster

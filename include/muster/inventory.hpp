@@ -16,6 +16,18 @@ struct NodeHardware {
 struct Inventory {
     std::vector<Topology> kinds; ///< One for each signature.
     std::vector<NodeHardware> nodes;
+    std::map<std::string, std::string> failures; ///< For each node that is not in `nodes`, the reason.
 };
+
+/// Nodes with the same topology, about the same memory, and their ports in the same states.
+struct NodeGroup {
+    std::vector<std::size_t> members; ///< Indexes into Inventory::nodes.
+    /// What sets them apart, such as "hfi1_0 port 1 is down" or "32 cores instead of 36".
+    std::vector<std::string> oddities;
+};
+
+/// The first group is the usual kind of node, with which the others are compared: the largest, and of equally
+/// large ones the best equipped. It is odd only if it has a device without an active port.
+std::vector<NodeGroup> group_nodes(const Inventory& inventory);
 
 } // namespace muster

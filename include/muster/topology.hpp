@@ -48,6 +48,10 @@ private:
     std::shared_ptr<hwloc_topology> handle_;
 };
 
+/// The packed form of the topology in a file that anybody may have written. Throws Error, naming the file.
+/// hwloc can switch to libxml2, which takes more dialects of XML, only while no Topology exists.
+std::string read_topology_file(const std::string& path);
+
 /// Where two topologies part, such as {"the number of cores", "36", "32"}.
 struct Difference {
     std::string subject;

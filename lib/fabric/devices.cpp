@@ -1,10 +1,15 @@
 #include <muster/fabric.hpp>
 
 #include "topology/describe.hpp"
+#include "topology/sysfs.hpp"
+
+#include <muster/environment.hpp>
+#include <muster/text.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 namespace muster {
@@ -30,6 +35,29 @@ bool listed_before(const FabricDevice& left, const FabricDevice& right) {
     return strverscmp(left.name.c_str(), right.name.c_str()) < 0;
 }
 
+/// In hwloc's names and forms.
+void read_attributes(FabricDevice& device, const std::string& directory) {
+    const auto read = [&](const std::string& name, const std::string& file) {
+        const std::string value = read_attribute(directory + "/" + file);
+        // A state reads "4: ACTIVE".
+        if (!value.empty()) device.attributes[name] = value.substr(0, value.find(": "));
+    };
+    read("NodeGUID", "node_guid");
+    read("SysImageGUID", "sys_image_guid");
+    for (const std::string& port : list_directory(directory + "/ports")) {
+        read("Port" + port + "State", "ports/" + port + "/state");
+        read("Port" + port + "LID", "ports/" + port + "/lid");
+        read("Port" + port + "LMC", "ports/" + port + "/lid_mask_count");
+        read("Port" + port + "GID0", "ports/" + port + "/gids/0");
+    }
+}
+
+std::string state_name(std::string_view code) {
+    constexpr std::array names = {"unknown", "down", "initializing", "armed", "active"};
+    const std::size_t index = parse_number<std::size_t>(code).value_or(0);
+    return names[index < names.size() ? index : 0];
+}
+
 } // namespace
 
 std::vector<FabricDevice> fabric_devices(const Topology& topology) {
@@ -41,16 +69,46 @@ std::vector<FabricDevice> fabric_devices(const Topology& topology) {
     return devices;
 }
 
+std::vector<FabricDevice> current_fabric_devices(const Topology& topology,
+                                                 const std::string& class_directory) {
+    std::vector<FabricDevice> devices = fabric_devices(topology);
+    for (FabricDevice& device : devices)
+        read_attributes(device, class_directory + "/" + device.name);
+    return devices;
+}
+
 // rdma-core's persistent naming can turn hfi1_0 into opap129s0.
 bool is_omni_path(const FabricDevice& device) {
     return device.name.starts_with("hfi1_") || device.name.starts_with("opa");
 }
 
+std::map<unsigned, std::string> port_states(const FabricDevice& device) {
+    constexpr std::string_view prefix = "Port";
+    constexpr std::string_view suffix = "State";
+    std::map<unsigned, std::string> states;
+    for (const auto& [name, value] : device.attributes) {
+        if (!name.starts_with(prefix) || !name.ends_with(suffix)) continue;
+        const auto port =
+            parse_number<unsigned>(name.substr(prefix.size(), name.size() - prefix.size() - suffix.size()));
+        if (port) states[*port] = state_name(value);
+    }
+    return states;
+}
+
 bool is_active(const FabricDevice& device) {
-    return std::any_of(device.attributes.begin(), device.attributes.end(), [](const auto& attribute) {
-        return attribute.first.starts_with("Port") && attribute.first.ends_with("State") &&
-               attribute.second == "4";
-    });
+    const auto states = port_states(device);
+    return std::any_of(states.begin(), states.end(),
+                       [](const auto& port) { return port.second == "active"; });
+}
+
+bool has_active_omni_path(const std::vector<FabricDevice>& devices) {
+    return std::any_of(devices.begin(), devices.end(),
+                       [](const FabricDevice& device) { return is_omni_path(device) && is_active(device); });
+}
+
+std::string device_uuid(const FabricDevice& device) {
+    const std::string guid = lookup(device.attributes, "NodeGUID").value_or("");
+    return fmt::format("fab://{}::{}", guid, lookup(device.attributes, "SysImageGUID").value_or(guid));
 }
 
 } // namespace muster

@@ -2,8 +2,6 @@
 
 #include <muster/topology.hpp>
 
-#include <functional>
-
 namespace muster {
 
 /// While it lives, hwloc sees none of the process's variables. They could replace the machine with another
@@ -22,11 +20,12 @@ private:
     char** hidden_;
 };
 
-/// Loads from the source that `choose` sets, which returns hwloc's status. Empty if hwloc refuses.
-std::optional<Topology> load_topology(const std::function<int(hwloc_topology_t)>& choose,
-                                      HwlocEnvironment::Plugins plugins = HwlocEnvironment::Plugins::none);
+struct LoadOptions {
+    HwlocEnvironment::Plugins plugins = HwlocEnvironment::Plugins::none;
+    bool this_machine = false; ///< The XML is known to describe the machine that loads it.
+};
 
-/// The same from XML, on which hwloc may crash unless it wrote it.
-std::optional<Topology> load_xml(const std::string& xml, HwlocEnvironment::Plugins plugins);
+/// Empty if hwloc refuses `xml`. It may crash instead, unless it wrote it.
+std::optional<Topology> load_xml(const std::string& xml, const LoadOptions& options = {});
 
 } // namespace muster

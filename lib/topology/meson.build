@@ -3,6 +3,8 @@ lib_sources += files(
   'cpu_set.cpp',
   'describe.cpp',
   'loading.cpp',
+  'node_topology.cpp',
+  'sysfs.cpp',
   'topology.cpp',
   'tree_text.cpp',
   'xml_file.cpp',

@@ -90,6 +90,8 @@ void ShimDesk::greet(Connection& from, Step& step, const Hello& hello) {
         if (host != endpoint.hosts.front()) endpoint.hosts.push_back(host);
     step.arrived(from.node.index, *from.link, std::move(endpoint));
     from.has_arrived = true;
+    if (const auto warning = step.fabric_census().note(step.hosts(), from.node.index, hello.has_omni_path))
+        step.launcher().console->say(*warning);
 
     const std::string& host = step.hosts()[number(from.node.index)];
     if (library_.empty()) {

@@ -2,6 +2,7 @@
 
 #include "../peers/link.hpp"
 #include "console.hpp"
+#include "fabric_census.hpp"
 
 #include <muster/join.hpp>
 
@@ -25,6 +26,7 @@ public:
     [[nodiscard]] const StepDescription& description() const { return description_; }
     [[nodiscard]] const JoinRequest& request() const { return request_; }
     [[nodiscard]] Launcher& launcher() { return launcher_; }
+    [[nodiscard]] FabricCensus& fabric_census() { return fabric_census_; }
     [[nodiscard]] const std::vector<std::string>& hosts() const { return hosts_; }
 
     // The shims. A link that is given to arrived() must stay until lost() is called for it.
@@ -78,6 +80,7 @@ private:
     Fault fault_;
     std::vector<std::string> hosts_;
     std::vector<Node> nodes_;
+    FabricCensus fabric_census_;
 
     std::string unexplained_; ///< The first node on which everything was killed.
     bool ending_ = false;

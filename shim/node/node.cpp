@@ -36,7 +36,7 @@ Descriptor watch_for_sigterm() {
 } // namespace
 
 Node::Node(Loop& loop, const Situation& situation, std::vector<Task>& tasks, std::string library,
-           Handlers handlers)
+           bool has_omni_path, Handlers handlers)
     : loop_(loop), situation_(situation), tasks_(tasks), handlers_(std::move(handlers)),
       uplink_(loop, identity_of(situation), coordinator_of(situation),
               {.message = [this](const ToShim& message) { obey(message); },
@@ -54,7 +54,7 @@ Node::Node(Loop& loop, const Situation& situation, std::vector<Task>& tasks, std
                  leave_if_done();
              }),
       departure_(loop, handlers_.done) {
-    uplink_.send(Hello{{interface_hosts(), exchange_.mesh().port()}, std::move(library)});
+    uplink_.send(Hello{{interface_hosts(), exchange_.mesh().port()}, std::move(library), has_omni_path});
     exchange_.prepare();
 }
 

@@ -19,7 +19,7 @@ public:
 
     /// `library` names the format of the data that the shims pass on.
     Node(Loop& loop, const Situation& situation, std::vector<Task>& tasks, std::string library,
-         Handlers handlers);
+         bool has_omni_path, Handlers handlers);
 
     [[nodiscard]] Loop& loop() { return loop_; }
     [[nodiscard]] const Situation& situation() const { return situation_; }

@@ -36,8 +36,9 @@ struct Failure {
 
 struct Hello {
     Endpoint endpoint;
-    std::string library; ///< Such as "OpenPMIx 4.2". Shims pass on data in its format.
-    MUSTER_FIELDS(endpoint, library)
+    std::string library;        ///< Such as "OpenPMIx 4.2". Shims pass on data in its format.
+    bool has_omni_path = false; ///< With an active port.
+    MUSTER_FIELDS(endpoint, library, has_omni_path)
 };
 
 /// A rank's connection has broken, and its exit status will follow in a Failure. Until then, other nodes'

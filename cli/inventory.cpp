@@ -1,0 +1,85 @@
+#include "inventory_report.hpp"
+#include "probe.hpp"
+#include "subcommand.hpp"
+
+#include <muster/descriptor.hpp>
+#include <muster/error.hpp>
+#include <muster/hostlist.hpp>
+
+#include <unistd.h>
+
+#include <chrono>
+
+namespace muster::cli {
+namespace {
+
+/// One line on a terminal, which appears after a second and is gone in the end.
+class ProgressLine {
+public:
+    ProgressLine() = default;
+    ProgressLine(const ProgressLine&) = delete;
+    ProgressLine& operator=(const ProgressLine&) = delete;
+    ~ProgressLine() {
+        if (shown_) overwrite("");
+    }
+
+    void show(const std::vector<std::string>& awaited, std::size_t total) {
+        if (isatty(STDERR_FILENO) == 0 || std::chrono::steady_clock::now() < due_) return;
+        shown_ = true;
+        const std::string line = fmt::format("muster: {} of {} nodes have answered; waiting for {}",
+                                             total - awaited.size(), total, fold_hostlist(awaited));
+        constexpr std::size_t width = 79;
+        overwrite(line.size() <= width ? line : line.substr(0, width - 3) + "...");
+    }
+
+private:
+    static void overwrite(const std::string& line) { dprintf(STDERR_FILENO, "\r\033[K%s", line.c_str()); }
+
+    std::chrono::steady_clock::time_point due_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+    bool shown_ = false;
+};
+
+/// One for each component of the job.
+std::vector<ProbeRequest> job_requests(const Environment& environment) {
+    std::vector<ProbeRequest> requests;
+    for (unsigned part = 0;
+         const auto nodes = lookup(environment, fmt::format("SLURM_JOB_NODELIST_HET_GROUP_{}", part)); ++part)
+        requests.push_back({.nodes = expand_hostlist(*nodes), .job_component = part});
+    if (!requests.empty()) return requests;
+    const auto nodes = lookup(environment, "SLURM_JOB_NODELIST");
+    if (!nodes || !environment.contains("SLURM_JOB_ID"))
+        throw Error("inventory needs an allocation; try \"salloc -N4 muster inventory\"");
+    return {{.nodes = expand_hostlist(*nodes)}};
+}
+
+Inventory take_inventory(const Environment& environment) {
+    const Installation installation(Installation::Part::command);
+    ProgressLine line;
+    Inventory inventory;
+    for (ProbeRequest& request : job_requests(environment)) {
+        request.progress = [&](const std::vector<std::string>& awaited) {
+            line.show(awaited, request.nodes.size());
+        };
+        survey_nodes(inventory, request, environment, installation);
+    }
+    return inventory;
+}
+
+} // namespace
+
+Subcommand inventory_command() {
+    const auto json = std::make_shared<bool>(false);
+    const auto run = [json](const Environment& environment) {
+        const Inventory inventory = take_inventory(environment);
+        write_all(STDOUT_FILENO, *json ? inventory_json(inventory) : inventory_text(inventory));
+        for (const std::string& line : failure_lines(inventory))
+            say(line);
+        return inventory.failures.empty() ? 0 : 1;
+    };
+    return {.name = "inventory",
+            .help = "List the allocation's topologies and fabric devices, like nodes grouped",
+            .arguments = {{"--json", json.get(), "Print JSON, with every attribute of every device"}},
+            .run = run};
+}
+
+} // namespace muster::cli

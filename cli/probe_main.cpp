@@ -1,0 +1,56 @@
+// muster-probe: the task of a probe step.
+#include "probe_protocol.hpp"
+
+#include <muster/descriptor.hpp>
+#include <muster/environment.hpp>
+#include <muster/node_topology.hpp>
+#include <muster/probe_variables.hpp>
+
+#include <unistd.h>
+
+#include <array>
+
+using namespace muster;
+using namespace muster::cli;
+
+namespace {
+
+/// Reads names until it finds `node`, or there are no more.
+bool is_asked_for_topology(const std::string& node) {
+    std::string names = "\n";
+    std::array<char, 4096> chunk;
+    while (names.find("\n" + node + "\n") == std::string::npos) {
+        const ssize_t count = read(STDIN_FILENO, chunk.data(), chunk.size());
+        if (count <= 0) return false;
+        names.append(chunk.data(), count);
+    }
+    return true;
+}
+
+void report(const std::string& node, const std::string& site_topology) {
+    const auto send = [&](const ProbeMessage& message) {
+        write_all(STDOUT_FILENO, message_lines(node, message));
+    };
+    try {
+        const NodeTopology own = load_node_topology(topology_file(site_topology, node));
+        send(Summary{own.topology.signature(), own.topology.physical_memory(),
+                     current_fabric_devices(own.topology)});
+        if (is_asked_for_topology(node)) send(PackedTopology{own.packed});
+    } catch (const std::exception& error) {
+        send(ProbeFailure{error.what()});
+    }
+}
+
+} // namespace
+
+int main() {
+    try {
+        const Environment environment = parse_environment(environ);
+        report(lookup(environment, "SLURMD_NODENAME").value_or(""),
+               lookup(environment, probe_topology_variable).value_or(""));
+        return 0;
+    } catch (const std::exception& error) {
+        say(error.what());
+        return 1;
+    }
+}

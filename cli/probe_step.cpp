@@ -1,0 +1,111 @@
+#include "probe_step.hpp"
+
+#include <muster/error.hpp>
+#include <muster/hostlist.hpp>
+#include <muster/probe_variables.hpp>
+#include <muster/process.hpp>
+#include <muster/text.hpp>
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+
+namespace muster::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// srun takes most of its options from variables too, and the job's defaults are not meant for this step.
+Environment without_srun_options(Environment environment) {
+    constexpr std::array prefixes = {"SLURM_", "SRUN_", "_SLURM_SPANK_", "MUSTER_"};
+    constexpr std::array kept = {"SLURM_CONF",        "SLURM_CONF_SERVER", "SLURM_WORKING_CLUSTER",
+                                 "SLURM_SACK_SOCKET", "SLURM_JOB_ID",      "SLURM_JOB_NODELIST"};
+    std::erase_if(environment, [&](const auto& variable) {
+        const std::string& name = variable.first;
+        return std::find(kept.begin(), kept.end(), name) == kept.end() &&
+               std::any_of(prefixes.begin(), prefixes.end(),
+                           [&](const char* prefix) { return name.starts_with(prefix); });
+    });
+    return environment;
+}
+
+std::vector<std::string> srun_command(const ProbeRequest& request, const Installation& installation) {
+    std::vector<std::string> argv = {
+        "srun",
+        "--quiet",
+        "--job-name=muster-probe",
+        "--mpi=none",
+        "--overlap",
+        "--gres=none",
+        "--chdir=/",
+        "--wait=0",
+        "--kill-on-bad-exit=0",
+        fmt::format("--export={}=1", probe_variable),
+        fmt::format("--nodes={}", request.nodes.size()),
+        fmt::format("--ntasks={}", request.nodes.size()),
+        "--nodelist=" + fold_hostlist(request.nodes),
+    };
+    if (request.job_component) argv.push_back(fmt::format("--het-group={}", *request.job_component));
+    argv.push_back(installation.path(Installation::Part::helper, "muster-probe"));
+    return argv;
+}
+
+bool becomes_readable(int fd, std::chrono::milliseconds limit) {
+    pollfd watched{.fd = fd, .events = POLLIN};
+    return poll(&watched, 1, static_cast<int>(limit.count())) > 0;
+}
+
+} // namespace
+
+ProbeStep::ProbeStep(const ProbeRequest& request, const Environment& environment,
+                     const Installation& installation) {
+    auto [ours, theirs] = socket_pair(SOCK_STREAM);
+    socket_ = std::move(ours);
+    srun_ = start_process({.argv = srun_command(request, installation),
+                           .environment = without_srun_options(environment),
+                           .descriptors = {theirs.get(), theirs.get(), errors_.get()}});
+}
+
+ProbeStep::~ProbeStep() {
+    shutdown(socket_.get(), SHUT_WR);
+    try {
+        const Descriptor watched = watch_process(srun_);
+        for (const int signal : {SIGTERM, SIGKILL})
+            if (watched && !becomes_readable(watched.get(), 5s)) signal_process(watched, signal);
+        wait_for_process(srun_);
+    } catch (const Error& error) {
+        say(error.what());
+    }
+}
+
+void ProbeStep::send(const std::string& text) {
+    ::send(socket_.get(), text.data(), text.size(), MSG_NOSIGNAL);
+}
+
+std::optional<std::string> ProbeStep::receive(std::chrono::milliseconds limit) {
+    if (!becomes_readable(socket_.get(), limit)) return "";
+    std::array<char, 65536> chunk;
+    const ssize_t count = read(socket_.get(), chunk.data(), chunk.size());
+    if (count <= 0) return std::nullopt;
+    return std::string(chunk.data(), count);
+}
+
+std::string ProbeStep::complaints() const {
+    std::array<char, 512> start;
+    const ssize_t count = pread(errors_.get(), start.data(), start.size(), 0);
+    std::vector<std::string> lines;
+    for (const std::string_view line :
+         split({start.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))}, '\n'))
+        if (!line.empty()) lines.emplace_back(line);
+    return join(lines, "; ");
+}
+
+void ProbeStep::cancel() const {
+    kill(srun_, SIGTERM);
+}
+
+} // namespace muster::cli
