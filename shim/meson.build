@@ -19,7 +19,7 @@ peers = declare_dependency(
 coordinator = declare_dependency(
   link_with: static_library('coordinator', files(
       'coordinator/console.cpp',
-  'coordinator/fabric_census.cpp',
+      'coordinator/fabric_census.cpp',
       'coordinator/names.cpp',
       'coordinator/roll_call.cpp',
       'coordinator/shim_desk.cpp',
