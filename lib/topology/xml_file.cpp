@@ -1,3 +1,4 @@
+#include "describe.hpp"
 #include "loading.hpp"
 
 #include <muster/descriptor.hpp>
@@ -30,16 +31,30 @@ std::string plain_xml(std::string_view xml) {
     return plain.erase(0, plain.find_first_not_of(" \t\n"));
 }
 
+/// What Muster relies on. hwloc_topology_check() asks for more, such as unique gp_index values, and would
+/// refuse edited files that every other program reads.
+bool is_sound(const Topology& topology) {
+    CpuSet seen;
+    for (hwloc_obj_t cpu : objects_of(topology, HWLOC_OBJ_PU)) {
+        if (cpu->os_index >= CpuSet::limit || seen.contains(cpu->os_index) ||
+            hwloc_bitmap_weight(cpu->cpuset) != 1 || hwloc_bitmap_isset(cpu->cpuset, cpu->os_index) == 0)
+            return false;
+        seen.add(cpu->os_index);
+        for (hwloc_obj_t inner = cpu; inner->parent != nullptr; inner = inner->parent)
+            if (hwloc_bitmap_isincluded(inner->cpuset, inner->parent->cpuset) == 0) return false;
+    }
+    return !seen.empty() && seen == topology.cpus() && hwloc_get_root_obj(topology.get())->type == HWLOC_OBJ_MACHINE;
+}
+
 /// In a child process: checks `xml`, and writes it to `output` in hwloc's own words.
 [[noreturn]] void rewrite(const std::string& xml, int output) noexcept {
     prctl(PR_SET_DUMPABLE, 0);
     close(STDERR_FILENO);
     try {
         const auto topology = load_xml(plain_xml(xml), {.plugins = HwlocEnvironment::Plugins::xml_parser});
-        if (!topology || hwloc_bitmap_last(topology->cpus().get()) >= static_cast<int>(CpuSet::limit))
-            _exit(1);
+        if (!topology) _exit(1);
         const std::string packed = topology->pack();
-        hwloc_topology_check(Topology::unpack(packed).get());
+        if (!is_sound(Topology::unpack(packed))) _exit(1);
         write_all(output, packed);
         _exit(0);
     } catch (const std::exception&) {
