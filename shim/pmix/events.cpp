@@ -22,29 +22,35 @@ std::optional<ProcessSet> audience_of(const Plan& plan, pmix_data_range_t range,
                      targets->data.darray->size);
 }
 
+void forward(Server& server, pmix_status_t code, const pmix_proc_t& source, pmix_data_range_t range,
+             const Directives& directives) {
+    std::vector<pmix_info_t> details;
+    // The receiving library would take its own mark for a sign that it has seen the event.
+    std::copy_if(
+        directives.begin(), directives.end(), std::back_inserter(details),
+        [](const pmix_info_t& info) { return info.key != std::string_view("pmix.srvr.internal.notify"); });
+    details.push_back(*Infos().add(forwarded_mark, true).data());
+    Packer packer;
+    packer.add(PMIX_STATUS, &code).add(PMIX_PROC, &source).add(PMIX_DATA_RANGE, &range);
+    packer.add_list(PMIX_INFO, details.data(), details.size());
+    server.node.coordinator().send(
+        Event{audience_of(server.plan, range, source, directives), packer.bytes()});
+}
+
+/// It answers by its result, because OpenPMIx 4.2 has freed the callback's context by the time it is called.
 pmix_status_t on_event(pmix_status_t code, const pmix_proc_t* source, pmix_data_range_t range,
-                       pmix_info_t infos[], std::size_t count, pmix_op_cbfunc_t callback, void* context) {
+                       pmix_info_t infos[], std::size_t count, pmix_op_cbfunc_t /*callback*/,
+                       void* /*context*/) noexcept try {
     const Directives directives(infos, count);
-    // The library's own events, such as a lost connection, are the roster's business.
     const bool stays_here =
         range == PMIX_RANGE_PROC_LOCAL || range == PMIX_RANGE_LOCAL || range == PMIX_RANGE_RM;
-    if (stays_here || directives.flag(forwarded_mark) || the_server() == nullptr ||
-        !process_of(the_server()->plan, *source))
-        return PMIX_OPERATION_SUCCEEDED;
-    return upcall(answer_to(callback, context), [&](Server& server, const Completion<Nothing>& done) {
-        std::vector<pmix_info_t> details;
-        std::copy_if(directives.begin(), directives.end(), std::back_inserter(details),
-                     [](const pmix_info_t& info) {
-                         return info.key != std::string_view("pmix.srvr.internal.notify");
-                     });
-        details.push_back(*Infos().add(forwarded_mark, true).data());
-        Packer packer;
-        packer.add(PMIX_STATUS, &code).add(PMIX_PROC, source).add(PMIX_DATA_RANGE, &range);
-        packer.add_list(PMIX_INFO, details.data(), details.size());
-        server.node.coordinator().send(
-            Event{audience_of(server.plan, range, *source, directives), packer.bytes()});
-        done(PMIX_SUCCESS);
-    });
+    // The library's own events, such as a lost connection, are the roster's business.
+    const bool is_a_clients = the_server() != nullptr && process_of(the_server()->plan, *source);
+    if (is_a_clients && !stays_here && !directives.flag(forwarded_mark))
+        forward(*the_server(), code, *source, range, directives);
+    return PMIX_OPERATION_SUCCEEDED;
+} catch (const std::exception&) {
+    return PMIX_ERR_BAD_PARAM;
 }
 
 } // namespace

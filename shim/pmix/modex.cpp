@@ -19,7 +19,10 @@ pmix_status_t on_direct_modex(const pmix_proc_t* proc, const pmix_info_t infos[]
     if (the_server() != nullptr && the_server()->modex.open_requests.contains(context)) return PMIX_SUCCESS;
     return upcall(answer_to(callback, context), [&](Server& server, const Completion<Payload>& done) {
         const auto owner = process_of(server.plan, *proc);
-        if (!owner) return done(PMIX_ERR_NOT_FOUND);
+        if (!owner) {
+            server.namespaces.disown(*proc);
+            return done(PMIX_ERR_NOT_FOUND);
+        }
         const Directives directives(infos, count);
         const std::string key = directives.text(PMIX_REQUIRED_KEY).value_or("");
         const std::uint32_t timeout = directives.timeout_seconds();
@@ -30,7 +33,8 @@ pmix_status_t on_direct_modex(const pmix_proc_t* proc, const pmix_info_t infos[]
             const pmix_status_t status = values ? PMIX_SUCCESS : status_of(outcome);
             done(status, std::move(values));
         };
-        server.namespaces.introduce({owner->step}, [=, &server](bool known) {
+        server.namespaces.introduce({owner->step}, [=, &server, name = *proc](bool known) {
+            if (!known) server.namespaces.disown(name);
             // Registering the step has given the library all that there is for the wildcard rank.
             if (known && number(owner->rank) == PMIX_RANK_WILDCARD) return deliver(Outcome::ok, nullptr);
             server.node.exchange().fetch(*owner, key, timeout, deliver);

@@ -23,9 +23,16 @@ void Namespaces::introduce(const std::vector<StepNumber>& steps, std::function<v
 
 void Namespaces::register_step(const StepDescription& step) {
     const Plan& plan = node_.situation().plan;
-    const auto keys =
-        std::make_shared<Infos>(keys_of(plan, step, expand_hostlist(step.layout.nodes), nullptr));
-    const pmix_proc_t name = proc_of(plan, {step.number, {}});
+    register_keys(proc_of(plan, {step.number, {}}),
+                  keys_of(plan, step, expand_hostlist(step.layout.nodes), nullptr));
+}
+
+void Namespaces::disown(const pmix_proc_t& stranger) {
+    register_keys(stranger, std::move(Infos().add(PMIX_REGISTER_NODATA, true)));
+}
+
+void Namespaces::register_keys(const pmix_proc_t& name, Infos infos) {
+    const auto keys = std::make_shared<Infos>(std::move(infos));
     call_library(
         node_.loop(),
         [&](pmix_op_cbfunc_t callback, void* context) {

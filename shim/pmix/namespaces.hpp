@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../node/node.hpp"
+#include "infos.hpp"
 
 #include <set>
 
@@ -14,8 +15,13 @@ public:
     /// Calls `then` when the library knows all of `steps`, or with false if the universe has no such step.
     void introduce(const std::vector<StepNumber>& steps, std::function<void(bool known)> then);
 
+    /// Call before refusing a request for a namespace that does not exist. The library would otherwise expect
+    /// it to be registered yet, and hold all further requests for it until then.
+    void disown(const pmix_proc_t& stranger);
+
 private:
     void register_step(const StepDescription& step);
+    void register_keys(const pmix_proc_t& name, Infos infos);
 
     Node& node_;
     std::set<StepNumber> registered_;

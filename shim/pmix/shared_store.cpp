@@ -29,11 +29,9 @@ bool suits_shared_store(const Situation& situation, const Directories& directori
     // The library serves a namespace from one store, that of whichever client connected last, and a client
     // that cannot map ds21 takes hash. So all clients must be alike: one program, with no script or container
     // launcher before it that could run different ones.
-    const std::uint32_t application = tasks.front().application;
-    if (std::any_of(tasks.begin(), tasks.end(),
-                    [&](const Task& task) { return task.application != application; }))
-        return false;
-    const std::vector<std::string>& argv = situation.plan.step.layout.applications.at(application).argv;
+    const std::vector<Application>& applications = situation.plan.step.layout.applications;
+    if (applications.size() > 1) return false;
+    const std::vector<std::string>& argv = applications.front().argv;
     const auto program = find_program(argv.empty() ? "" : argv.front(), ".",
                                       lookup(situation.environment, "PATH").value_or(""));
     const std::vector<std::string> libraries = program ? libraries_of(*program) : std::vector<std::string>();
@@ -41,7 +39,8 @@ bool suits_shared_store(const Situation& situation, const Directories& directori
 }
 
 Environment shared_store_variables() {
-    return {{"NS_DATA_SEG_SIZE", std::to_string(segment_size)}, {"NS_META_SEG_SIZE", std::to_string(segment_size)}};
+    return {{"NS_DATA_SEG_SIZE", std::to_string(segment_size)},
+            {"NS_META_SEG_SIZE", std::to_string(segment_size)}};
 }
 
 // OpenPMIx 4 allocates each new segment in full and then clears it, which takes longer than all else in the
@@ -60,7 +59,8 @@ int interposed_fallocate(int fd, off_t offset, off_t size) {
 // The sanitizers call it before they are ready.
 __attribute__((no_sanitize("address", "thread", "undefined"))) void*
 interposed_memset(void* memory, int value, std::size_t size) {
-    const bool is_segment = size == segment_size && value == 0 && reinterpret_cast<std::uintptr_t>(memory) % 4096 == 0;
+    const bool is_segment =
+        size == segment_size && value == 0 && reinterpret_cast<std::uintptr_t>(memory) % 4096 == 0;
     return is_segment ? memory : libc_memset(memory, value, size, size);
 }
 
