@@ -1,5 +1,7 @@
 pmix = dependency('pmix', version: '>= 4.2', include_type: 'system')
 
+configure_file(output: 'shim_config.hpp', configuration: {'MUSTER_MAPPED_RANKS': get_option('mapped_ranks')})
+
 # What the shim and the coordinator have in common.
 peers = declare_dependency(
   link_with: static_library('peers', files(
@@ -80,6 +82,7 @@ pmix_sources = files(
   'pmix/keys.cpp',
   'pmix/library.cpp',
   'pmix/log.cpp',
+  'pmix/maps.cpp',
   'pmix/modex.cpp',
   'pmix/names.cpp',
   'pmix/namespaces.cpp',

@@ -10,8 +10,6 @@
 namespace muster::shim::pmix {
 namespace {
 
-constexpr std::uint32_t max_mapped_ranks = 4096;
-
 /// The step that is being registered.
 struct Subject {
     const Plan& plan;
@@ -135,10 +133,6 @@ void add_own_node(Infos& keys, const Subject& subject) {
 }
 
 } // namespace
-
-bool has_maps(const StepDescription& step) {
-    return step.layout.ranks.size() <= max_mapped_ranks;
-}
 
 std::string server_namespace(const Plan& plan) {
     return fmt::format("{}.shims{}", plan.universe, number(plan.step.number) + 1);
