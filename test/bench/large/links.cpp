@@ -1,0 +1,149 @@
+// Runs the shims' own link and collective code for many nodes in one process, on loopback, against the real
+// coordinator, and prints what a node and the coordinator pay.
+//
+//   scale-links HELPER-DIRECTORY NODES BYTES-PER-NODE
+#include "step.hpp"
+
+#include "../../../shim/peers/collectives.hpp"
+#include "../../../shim/peers/mesh.hpp"
+#include "../../../shim/peers/uplink.hpp"
+
+#include <muster/error.hpp>
+
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace muster::bench {
+namespace {
+
+using namespace shim;
+
+struct Traffic {
+    std::uint64_t messages = 0;
+    std::uint64_t bytes = 0;
+    void add(const std::string& message, const Payload& payload = nullptr) {
+        ++messages;
+        bytes += frame_head(message).size() + view(payload).size();
+    }
+};
+
+Traffic with_coordinator;
+/// How long a chain of messages ends with the one that is on its way between two nodes.
+std::map<std::pair<NodeId, NodeId>, std::uint32_t> chains;
+
+struct Node {
+    Node(Loop& loop, const Envelope& envelope, NodeIndex index)
+        : self{envelope.secret, {envelope.step, index}, std::chrono::seconds(60)},
+          uplink(loop, self, {{"127.0.0.1"}, envelope.port},
+                 {[this](const ToShim& message) { hear(message); },
+                  [](const std::string& why, bool /*reached*/) {
+                      throw Error("the coordinator is lost: {}", why);
+                  }}),
+          mesh(loop, self, std::nullopt,
+               {[this](const ToCoordinator& message) { tell(message); },
+                [this](NodeId from, const ToPeer& message, const Payload& data) {
+                    receive(from, message, data);
+                },
+                [](NodeId /*node*/) { throw Error("a node is lost"); }}),
+          collectives(self.id, [this](NodeId to, const ToPeer& message, Payload data) {
+              sent.add(pack(message), data);
+              chains[{self.id, to}] = rounds + 1;
+              mesh.send(to, message, std::move(data));
+          }) {
+        tell(Hello{{{}, mesh.port()}});
+    }
+
+    void tell(const ToCoordinator& message) {
+        with_coordinator.add(pack(message));
+        uplink.send(message);
+    }
+
+    void hear(const ToShim& message) {
+        with_coordinator.add(pack(message));
+        mesh.located(std::get<Located>(message));
+    }
+
+    void receive(NodeId from, const ToPeer& message, const Payload& data) {
+        rounds = std::max(rounds, chains.at({from, self.id}));
+        if (const auto* gather = std::get_if<Gather>(&message))
+            return collectives.receive(from, *gather, data);
+        collectives.receive(std::get<Release>(message), data);
+    }
+
+    Identity self;
+    Uplink uplink;
+    Mesh mesh;
+    Collectives collectives;
+    Traffic sent;
+    std::uint32_t rounds = 0;
+};
+
+void fence(Loop& loop, std::list<Node>& nodes, std::size_t size, std::string_view name) {
+    std::vector<NodeId> ids;
+    for (const Node& node : nodes)
+        ids.push_back(node.self.id);
+    const double start = cpu_milliseconds(getpid());
+    std::size_t released = 0;
+    for (Node& node : nodes) {
+        node.sent = {};
+        node.rounds = 0;
+        node.collectives.enter("fence", place_in_tree(ids, node.self.id),
+                               make_payload(std::string(size, 'x')), [&](const Collectives::Result& result) {
+                                   if (view(result.data).size() != size * nodes.size())
+                                       throw Error("data is missing");
+                                   if (++released == nodes.size()) loop.stop();
+                               });
+    }
+    loop.run();
+
+    Traffic all;
+    std::uint64_t most_bytes = 0;
+    std::uint32_t rounds = 0;
+    std::size_t links = 0;
+    for (const Node& node : nodes) {
+        all = {all.messages + node.sent.messages, all.bytes + node.sent.bytes};
+        most_bytes = std::max(most_bytes, node.sent.bytes);
+        rounds = std::max(rounds, node.rounds);
+        links = std::max(links, node.mesh.link_count());
+    }
+    const auto count = static_cast<double>(nodes.size());
+    fmt::print(
+        "  {:<26} {} rounds, at most {} links; a node sends {:.1f} messages and {} B (at most {} B), in {:.0f} us of CPU\n",
+        name, rounds, links, static_cast<double>(all.messages) / count, all.bytes / nodes.size(), most_bytes,
+        (cpu_milliseconds(getpid()) - start) * 1e3 / count);
+}
+
+void measure(const std::string& helpers, std::uint32_t count, std::size_t size) {
+    const Step step(helpers, count, 1, "none");
+    const Envelope envelope = open_envelope(step.sealed_plan);
+    const double memory_before = peak_megabytes(getpid());
+    Loop loop;
+    loop.on_error = [](const std::string& cause) {
+        say(cause);
+        std::exit(1);
+    };
+    std::list<Node> nodes;
+    for (std::uint32_t index = 0; index < count; ++index)
+        nodes.emplace_back(loop, envelope, NodeIndex{index});
+    fmt::print("{} nodes\n", count);
+    fence(loop, nodes, 0, "links and first barrier:");
+    fence(loop, nodes, 0, "barrier:");
+    const double memory = (peak_megabytes(getpid()) - memory_before) * 1024 / count;
+    fence(loop, nodes, size, fmt::format("gathering {} B a node:", size));
+    fmt::print("  {:<26} {:.0f} KB a node\n", "memory for links:", memory);
+    fmt::print("  {:<26} {} messages and {} B a node; {:.0f} ms of CPU and {:.1f} MB in all\n",
+               "coordinator:", with_coordinator.messages / count, with_coordinator.bytes / count,
+               cpu_milliseconds(step.coordinator), peak_megabytes(step.coordinator));
+}
+
+} // namespace
+} // namespace muster::bench
+
+int main(int argc, char** argv) try {
+    if (argc != 4) throw muster::Error("usage: scale-links HELPER-DIRECTORY NODES BYTES-PER-NODE");
+    muster::bench::measure(argv[1], std::stoul(argv[2]), std::stoul(argv[3]));
+} catch (const std::exception& error) {
+    muster::say(error.what());
+    return 1;
+}
