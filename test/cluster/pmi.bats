@@ -126,6 +126,15 @@ conversation() {
     assert_message "rank 1 on node n2"
 }
 
+@test "3n12p: ranks wire up, and pass many barriers in a row" {
+    for work in "full 1000" "fence 200"; do
+        # shellcheck disable=SC2086 # Two arguments.
+        muster -N3 --ntasks-per-node=4 pmi1-wireup $work
+        assert_success
+        assert_output_has "ok size=12"
+    done
+}
+
 @test "2n4p: a barrier among some ranks carries their values, and a later one carries them to all" {
     conversation << 'END'
 ask "cmd=put key=of-$PMI_RANK value=from $PMI_RANK"
