@@ -1,6 +1,22 @@
 #include "hardware.hpp"
 
+#include <unistd.h>
+
 namespace muster::shim {
+namespace {
+
+/// A task that Slurm has left on all of this machine is unbound, even if topology= describes a larger one.
+std::vector<CpuSet> masks_of(const Situation& situation, const std::vector<Task>& tasks) {
+    const bool slurms_masks = situation.plan.binding.policies.empty();
+    const long whole = situation.site.topology.empty() ? -1 : sysconf(_SC_NPROCESSORS_ONLN);
+    std::vector<CpuSet> masks;
+    masks.reserve(tasks.size());
+    for (const Task& task : tasks)
+        masks.push_back(slurms_masks && task.cpus.size() == whole ? CpuSet() : task.cpus);
+    return masks;
+}
+
+} // namespace
 
 Hardware load_hardware(const Situation& situation) {
     Hardware hardware{load_node_topology(topology_file(situation.site.topology, situation.host))};
@@ -11,11 +27,7 @@ Hardware load_hardware(const Situation& situation) {
 }
 
 void assign_devices(const Situation& situation, Hardware& hardware, std::vector<Task>& tasks) {
-    std::vector<CpuSet> masks;
-    masks.reserve(tasks.size());
-    for (const Task& task : tasks)
-        masks.push_back(task.cpus);
-    hardware.choices = choose_devices(hardware.topology, hardware.devices, masks);
+    hardware.choices = choose_devices(hardware.topology, hardware.devices, masks_of(situation, tasks));
 
     for (std::size_t local_rank = 0; local_rank < tasks.size(); ++local_rank) {
         TaskSetup& setup = tasks[local_rank].setup;

@@ -30,11 +30,11 @@ launch_bound() {
     assert_lines $'0 hfi1_1 - -\n1 hfi1_0 - -'
 }
 
-@test "1n4p: equally near devices are shared evenly" {
-    write_machine n1.xml 4 hfi1_0:0 hfi1_1:0 mlx5_0:0
+@test "1n4p: unbound tasks share the Omni-Path devices evenly" {
+    write_machine n1.xml 4 hfi1_0:0 hfi1_1:1 mlx5_0:0
     use_machines
-    launch srun --mpi=muster -w n1 -n4 printenv MUSTER_FABRIC_DEVICE
-    assert_lines $'hfi1_0\nhfi1_0\nhfi1_1\nhfi1_1'
+    launch srun --mpi=muster -w n1 -n4 sh -c 'echo $MUSTER_FABRIC_DEVICE ${HFI_UNIT--}'
+    assert_lines $'hfi1_0 -\nhfi1_0 -\nhfi1_1 -\nhfi1_1 -'
 }
 
 @test "1n2p: a port's state is read from the kernel for each step" {

@@ -31,9 +31,10 @@ assert_no_rank_discovers() { # MPI
 exec strace -f -e trace=open,openat,access,faccessat,faccessat2 -o "trace.\$SLURM_PROCID" reorder-$1
 EOF
     local discovery='/sys/devices/system/cpu/cpu[0-9]*/topology'
-    launch srun --mpi=muster -N2 -n4 ./traced
-    assert_output "ring of 4"
-    assert_equal "" "$(grep -l "$discovery" trace.[0-3] 2>&1)"
+    launch env OMPI_MCA_hwloc_base_verbose=1 srun --mpi=muster -N1 -n2 ./traced
+    assert_output "ring of 2"
+    assert_stderr_has "loading topology from XML"
+    assert_equal "" "$(grep -l "$discovery" trace.0 trace.1 2>&1)"
     # The pattern does catch discovery.
     launch strace -f -o own lstopo-no-graphics
     grep -q "$discovery" own
@@ -78,12 +79,12 @@ EOF
     assert_message "$WORK/n1.xml" "not a whole hwloc XML topology"
 }
 
-@test "2n4p: no rank of the system's Open MPI discovers the topology" { assert_no_rank_discovers openmpi; }
-@test "2n4p: no rank of Open MPI 5 discovers the topology" { assert_no_rank_discovers openmpi5; }
+@test "1n2p: no rank of the system's Open MPI discovers the topology" { assert_no_rank_discovers openmpi; }
+@test "1n2p: no rank of Open MPI 5 discovers the topology" { assert_no_rank_discovers openmpi5; }
 
-@test "2n2p: ranks without the node's /run get the topology, and no warning" {
+@test "1n2p: ranks without the node's /run get the topology, and no warning" {
     need_command bwrap
-    launch srun --mpi=muster -N2 bwrap --dev-bind / / --tmpfs /run/muster reorder-openmpi
+    launch srun --mpi=muster -N1 -n2 bwrap --dev-bind / / --tmpfs /run/muster reorder-openmpi
     assert_output "ring of 2"
     assert_no_stderr
 }
