@@ -83,13 +83,13 @@ EOF
 }
 
 @test "2n2p: forwarded variables arrive byte for byte whatever --export says" {
-    local value=$' a,b="c" $(d) %s\n\xff\t' export
+    local value=$' a,b="c" $(d) %s\n\xff\t' list
     set_plugstack "exclude=PSM2_SECRET*"
-    for export in NONE HOME; do
-        launch env PSM2_ODD="$value" HFI_EMPTY= PSM2_SECRET=1 OTHER=1 srun --mpi=muster -N2 --export=$export \
-            /bin/sh -c 'printf %s "$PSM2_ODD/${HFI_EMPTY-unset}/${PSM2_SECRET-unset}/${OTHER-unset}" > $SLURM_PROCID'
-        cmp 0 1
-        assert_equal "$value//unset/unset" "$(< 1)"
+    for list in NONE HOME; do
+        launch env PSM2_ODD="$value" HFI_EMPTY= PSM2_SECRET=1 OTHER=1 srun --mpi=muster -N2 --export=$list \
+            /bin/sh -c 'printf %s "$PSM2_ODD/${HFI_EMPTY-unset}/${PSM2_SECRET-unset}/${OTHER-unset}" > got$SLURM_PROCID'
+        cmp got0 got1
+        assert_equal "$value//unset/unset" "$(< got1)"
     done
 }
 
