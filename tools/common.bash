@@ -78,7 +78,9 @@ configure() { # DIRECTORY MESON_OPTION...
 
 compile() { # DIRECTORY [TARGET]...
     say "building in ${1#"$top"/}"
-    quietly ninja -C "$1" -j "$(nproc)" "${@:2}"
+    local ninja=(ninja -C "$1" -j "$(nproc)" "${@:2}")
+    # The first build takes minutes. On a terminal, Ninja shows its progress in one line.
+    if [[ -t 2 ]]; then "${ninja[@]}" >&2; else quietly "${ninja[@]}"; fi
 }
 
 # Builds, and installs under DIRECTORY/stage.
