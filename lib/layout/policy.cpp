@@ -5,6 +5,8 @@
 
 #include <muster/policy.hpp>
 
+#include <algorithm>
+
 namespace muster {
 namespace {
 

@@ -4,6 +4,8 @@
 
 #include <arpa/inet.h>
 
+#include <cstdint>
+
 namespace muster::shim::pmix {
 
 std::optional<Introduction> parse_introduction(std::string_view message) {
