@@ -5,16 +5,19 @@ load machines
 
 setup_file() { start_cluster --nodes 3; }
 
+start_binding_cluster() { start_cluster --nodes 2 --cpus "$(nproc)" --conf TaskPlugin=task/affinity; }
+
 # Two packages of one core, so that CPUs 0 and 1 of any real machine are in different ones.
 write_two_rails() { write_machine "$1" 1 hfi1_0:1 "hfi1_1:0${2-}"; }
 
 # [VARIABLE=VALUE]...: a task on each of n1's two packages prints its device and its providers' units.
 launch_bound() {
-    launch env "$@" srun --mpi=muster -w n1 -n2 --map-by=package --bind-to=core \
+    launch env "$@" srun --mpi=muster -w n1 -n2 --exclusive --cpu-bind=map_cpu:0,1 \
         sh -c 'echo $SLURM_PROCID ${MUSTER_FABRIC_DEVICE--} ${HFI_UNIT--} ${FI_OPX_HFI_SELECT--}'
 }
 
 @test "1n2p: a bound task gets the nearest device, and the providers its unit" {
+    start_binding_cluster
     write_two_rails n1.xml
     use_machines
     launch_bound
@@ -22,6 +25,7 @@ launch_bound() {
 }
 
 @test "1n2p: the user's unit or multi-rail setting stands" {
+    start_binding_cluster
     write_two_rails n1.xml
     use_machines
     launch_bound HFI_UNIT=0 SLURM_EXPORT_ENV=PATH
@@ -61,20 +65,21 @@ launch_bound() {
 }
 
 @test "2n2p: the namespace has the devices, their distances and both views of their coordinates" {
+    start_binding_cluster
     write_machine n1.xml 1 hfi1_0:0
     write_two_rails n2.xml :down
     use_machines
-    launch srun --mpi=muster -w n[1-2] --map-by=node --bind-to=core fabric
+    launch srun --mpi=muster -w n[1-2] --exclusive --cpu-bind=map_cpu:0 fabric
     assert_success
     assert_lines << EOF
 0 device hfi1_0 fab://0011:7501:0000:0001::0011:7501:0000:0000 up
-0 distance hfi1_0 2-2
+0 distance hfi1_0 0-0
 0 logical hfi1_0 0,0,0
 0 physical hfi1_0 0,0,17
 1 device hfi1_0 fab://0011:7501:0000:0002::0011:7501:0000:0000 up
 1 device hfi1_1 fab://0011:7501:0000:0003::0011:7501:0000:0000 down
 1 distance hfi1_0 3-3
-1 distance hfi1_1 2-2
+1 distance hfi1_1 0-0
 1 logical hfi1_0 0,1,0
 1 logical hfi1_1 0,1,0
 1 physical hfi1_0 0,1,18

@@ -84,7 +84,9 @@ EOF
 
 @test "1n2p: ranks without the node's /run get the topology, and no warning" {
     need_command bwrap
-    launch srun --mpi=muster -N1 -n2 bwrap --dev-bind / / --tmpfs /run/muster reorder-openmpi
+    # Open MPI would warn that it cannot copy between user namespaces.
+    launch env OMPI_MCA_btl_vader_single_copy_mechanism=none \
+        srun --mpi=muster -N1 -n2 bwrap --dev-bind / / --tmpfs /run/muster reorder-openmpi
     assert_output "ring of 2"
     assert_no_stderr
 }
