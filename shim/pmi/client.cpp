@@ -1,7 +1,6 @@
 #include "client.hpp"
 
 #include <muster/error.hpp>
-#include <muster/process.hpp>
 
 #include <sys/socket.h>
 
@@ -57,9 +56,7 @@ void Client::connect() {
     if (program_)
         throw Error("a second program has initialized, and the first (process {}) has not finalized",
                     program_->pid);
-    program_.emplace();
-    program_->pid = sender_;
-    program_->process = watch_process(sender_);
+    program_.emplace(sender_);
     roster_.connected(rank_);
 
     const auto has_ended = [this, pid = sender_] {

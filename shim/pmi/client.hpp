@@ -3,7 +3,7 @@
 #include "../node/roster.hpp"
 #include "wire.hpp"
 
-#include <sys/types.h>
+#include <muster/process.hpp>
 
 namespace muster::shim::pmi {
 
@@ -29,7 +29,8 @@ public:
 private:
     /// A wrapper script keeps the socket open, so a program's death shows only here.
     struct Program {
-        pid_t pid = 0;
+        explicit Program(pid_t id) : pid(id), process(watch_process(id)) {}
+        pid_t pid;
         Descriptor process;
         std::optional<Watch> ending;
     };

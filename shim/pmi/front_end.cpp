@@ -5,9 +5,8 @@
 
 namespace muster::shim::pmi {
 
-FrontEnd::FrontEnd(Node& node, Will& will, std::vector<Task>& tasks) {
-    const std::vector<Rank> ranks = node.step().layout.ranks.ranks_on(node.situation().node);
-    server_.reset(new Server{node, ranks, {node, ranks}, {node, ranks}});
+FrontEnd::FrontEnd(Node& node, Will& will, std::vector<Task>& tasks)
+    : server_(std::make_unique<Server>(node)) {
     Environment common{{"PMI_SIZE", std::to_string(node.step().layout.ranks.size())}};
     if (node.step().parent) common["PMI_SPAWNED"] = "1";
     choose_protocol_for_mpich(node.situation().environment, common);

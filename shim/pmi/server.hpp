@@ -8,6 +8,10 @@ namespace muster::shim::pmi {
 
 /// What the commands work on.
 struct Server {
+    explicit Server(Node& own)
+        : node(own), local_ranks(own.step().layout.ranks.ranks_on(own.situation().node)),
+          values(own, local_ranks), node_attributes(own, local_ranks) {}
+
     Node& node;
     std::vector<Rank> local_ranks;
     Values values;

@@ -153,7 +153,7 @@ std::optional<Message> RequestReader::take_line(std::string_view& input) {
     if (cut(input, 1).empty()) return std::nullopt;
 
     const std::string line = std::exchange(text_, {});
-    if (!spawn_ && line == spawn_line) spawn_.emplace();
+    if (!spawn_ && line == spawn_line) spawn_ = Blocks{};
     return spawn_ ? add_to_spawn(line) : parse_line(line);
 }
 
