@@ -42,6 +42,7 @@ void declare(CLI::App& parent, const std::vector<Subcommand>& subcommands, const
 int run(int argc, char** argv) {
     const std::vector<Subcommand> subcommands = {
         inventory_command(),
+        plan_command(),
         topo_command(),
     };
     const Subcommand* chosen = nullptr;

@@ -52,7 +52,8 @@ public:
             if (inventory_.failures.contains(node)) continue;
             Summary& summary = summaries_.at(node);
             if (const auto kind = kinds_.at(summary.signature))
-                inventory_.nodes.push_back({node, *kind, summary.memory, std::move(summary.devices)});
+                inventory_.nodes.push_back({node, *kind, summary.memory, std::move(summary.devices),
+                                            std::move(summary.granted_cpus)});
             else
                 inventory_.failures[node] = "the topology of its kind did not arrive";
         }

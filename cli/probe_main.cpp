@@ -33,8 +33,10 @@ void report(const std::string& node, const std::string& site_topology) {
     };
     try {
         const NodeTopology own = load_node_topology(topology_file(site_topology, node));
+        const bool is_real = site_topology.empty() || own.topology.is_this_machine();
         send(Summary{own.topology.signature(), own.topology.physical_memory(),
-                     current_fabric_devices(own.topology)});
+                     current_fabric_devices(own.topology),
+                     (is_real ? affinity_of(0) : own.topology.cpus()).text()});
         if (is_asked_for_topology(node)) send(PackedTopology{own.packed});
     } catch (const std::exception& error) {
         send(ProbeFailure{error.what()});

@@ -13,7 +13,8 @@ struct Summary {
     std::string signature;
     std::uint64_t memory = 0;
     std::vector<FabricDevice> devices;
-    MUSTER_FIELDS(signature, memory, devices)
+    std::string granted_cpus;
+    MUSTER_FIELDS(signature, memory, devices, granted_cpus)
 };
 
 struct PackedTopology {

@@ -41,6 +41,7 @@ std::vector<std::string> srun_command(const ProbeRequest& request, const Install
         "--mpi=none",
         "--overlap",
         "--gres=none",
+        "--cpu-bind=none",
         "--chdir=/",
         "--wait=0",
         "--kill-on-bad-exit=0",

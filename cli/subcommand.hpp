@@ -28,6 +28,7 @@ struct Subcommand {
 };
 
 Subcommand inventory_command();
+Subcommand plan_command();
 Subcommand topo_command();
 
 } // namespace muster::cli

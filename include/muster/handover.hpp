@@ -42,7 +42,8 @@ struct TaskSetup {
     std::vector<std::string> unset;
     std::vector<std::uint32_t> cpus; ///< OS indexes. Empty: the mask stays.
     std::string directory;           ///< Empty: it stays.
-    MUSTER_FIELDS(set, unset, cpus, directory)
+    std::string notice;              ///< For the task to say once all this holds.
+    MUSTER_FIELDS(set, unset, cpus, directory, notice)
 };
 
 } // namespace muster

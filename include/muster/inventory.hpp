@@ -10,6 +10,7 @@ struct NodeHardware {
     std::size_t kind = 0; ///< Index into Inventory::kinds.
     std::uint64_t memory = 0;
     std::vector<FabricDevice> devices; ///< With today's port states.
+    std::string granted_cpus;          ///< Those that the job may use, as CpuSet::parse() reads them.
 };
 
 /// The hardware of a list of nodes.

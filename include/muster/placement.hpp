@@ -83,6 +83,25 @@ struct Placement {
     MUSTER_FIELDS(layout, binding)
 };
 
+/// Names the descriptor from which that srun reads the encoded Placement.
+constexpr const char* placement_variable = "SLURM_MUSTER_PLACEMENT";
+
+/// What `muster-place --step FD` reads from FD, encoded: the srun that was given placement options.
+struct PlacementCall {
+    std::string srun; ///< Its path.
+    std::vector<std::string> options;
+    std::vector<std::string> command; ///< Empty with --app.
+    /// Muster's options by name: srun's own, and those that it has from sbatch or salloc.
+    std::map<std::string, std::string> own;
+    std::map<std::string, std::string> inherited;
+    bool site_has_topology = false;
+    MUSTER_FIELDS(srun, options, command, own, inherited, site_has_topology)
+
+    [[nodiscard]] bool given(const std::string& name) const {
+        return own.contains(name) || inherited.contains(name);
+    }
+};
+
 /// One program of MPI_Comm_spawn_multiple. The texts are those of the options; empty if not given.
 struct SpawnApplication {
     std::vector<std::string> argv;
@@ -99,9 +118,9 @@ struct SpawnApplication {
 /// What `muster-place --spawn FD` reads from FD, encoded.
 struct SpawnRequest {
     std::vector<SpawnApplication> applications;
-    std::vector<Placement> running;        ///< The steps whose slots and CPUs are taken.
-    std::vector<std::string> srun_options; ///< More for srun, such as "--input=none".
-    MUSTER_FIELDS(applications, running, srun_options)
+    std::vector<Placement> running; ///< The steps whose slots and CPUs are taken.
+    std::string srun = "srun";      ///< The path of the srun to start it with.
+    MUSTER_FIELDS(applications, running, srun)
 };
 
 } // namespace muster

@@ -159,7 +159,7 @@ void apply_rank_by(Draft& draft, const Words& words) {
                         ? ranking_by_object(draft, level_named(keyword).value_or(Level::node), words)
                         : static_cast<Ranking>(name - ranking_names.begin());
     if (draft.ranking >= Ranking::fill && draft.binding.map == Level::node &&
-        draft.mapping != Mapping::device && draft.mapping != Mapping::ppr)
+        draft.mapping != Mapping::device)
         throw Error("it needs objects to rank, and --map-by={} has none; map by an object such as package",
                     describe(draft).map_by);
 }

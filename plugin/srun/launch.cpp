@@ -5,6 +5,7 @@
 #include "selection.hpp"
 #include "step_layout.hpp"
 
+#include <muster/allocated_nodes.hpp>
 #include <muster/installation.hpp>
 #include <muster/text.hpp>
 
@@ -13,6 +14,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
+#include <numeric>
 
 namespace muster::plugin {
 namespace {
@@ -55,19 +57,6 @@ std::string universe_name(const Options& options) {
     return name;
 }
 
-/// From a list such as "16(x2),8".
-std::uint32_t allocated_slots(std::string_view cpus_per_node) {
-    std::uint32_t slots = 0;
-    for (const std::string_view item : split(cpus_per_node, ',')) {
-        const std::size_t times = item.find("(x");
-        const std::string_view count =
-            times == item.npos ? "1" : item.substr(times + 2, item.size() - times - 3);
-        slots += parse_number<std::uint32_t>(item.substr(0, times)).value_or(0) *
-                 parse_number<std::uint32_t>(count).value_or(0);
-    }
-    return slots;
-}
-
 std::string coordinator_socket(const Environment& environment, std::uint32_t job) {
     if (auto parents = lookup(environment, spawn_socket_variable)) return std::move(*parents);
     if (launch->universe.empty()) return "";
@@ -80,6 +69,8 @@ void srun_starts(spank_t spank, std::vector<std::string> site_arguments) {
     register_options(spank);
     // salloc starts its shell with this. The shell must keep the options that its sruns inherit.
     if (const CommandLine line; line.words().size() > 1 && line.words()[1] == "--interactive") return;
+
+    stand_in_for_app_file();
 
     // Not parsed yet: a mistake in the other arguments must fail only the steps that use Muster.
     const bool serve_pmix = std::count(site_arguments.begin(), site_arguments.end(), "serve=pmix") > 0;
@@ -103,7 +94,7 @@ void srun_has_read_component() {
         throw Error(
             "--async leaves no srun to coordinate the ranks; put srun in the background with & instead");
     if (!launch->placement)
-        place_if_asked(line, *launch->options, launch->selection->environment_for_restart());
+        place_if_asked(line, *launch->options, launch->site, launch->selection->environment_for_restart());
 }
 
 void srun_has_step(spank_t spank) {
@@ -124,10 +115,11 @@ void srun_has_step(spank_t spank) {
 
     // First, so that the coordinator starts while slurmctld answers.
     Membership membership(coordinator_socket(request.environment, request.job));
-    adopt_layout(request.placement,
+    adopt_layout(request.placement, *launch->options,
                  load_step_layout(own_job, request.step, launch->command_line, request.environment));
+    const auto cpus = expand_counts(variable("SLURM_JOB_CPUS_PER_NODE"));
     request.slots =
-        std::max(allocated_slots(variable("SLURM_JOB_CPUS_PER_NODE")), request.placement.layout.ranks.size());
+        std::max(std::accumulate(cpus.begin(), cpus.end(), 0U), request.placement.layout.ranks.size());
     send_plan(spank, membership.join(request));
     launch->membership = std::move(membership);
 }

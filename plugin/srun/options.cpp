@@ -88,6 +88,10 @@ Options take_inherited_options() {
     return inherited;
 }
 
+bool inherits_option(const std::string& name) {
+    return std::getenv(("SLURM_SPANK_" + variable_of(name)).c_str()) != nullptr;
+}
+
 void send_plan(spank_t spank, const std::string& sealed_plan) {
     // Asked for an option that is not registered, Slurm looks in the environment, and from then on
     // treats what it found as given.

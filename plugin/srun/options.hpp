@@ -20,6 +20,9 @@ void pass_options_to_job(spank_t spank);
 /// them up with srun's own options, and pass them on to the tasks.
 Options take_inherited_options();
 
+/// Whether there is such a default for `name`, and it has not been taken yet.
+bool inherits_option(const std::string& name);
+
 /// In srun: adds the plan to the launch request. It reaches every component whatever --export says, and
 /// enters no environment.
 void send_plan(spank_t spank, const std::string& sealed_plan);

@@ -62,6 +62,7 @@ void apply(spank_t spank, const TaskSetup& setup) {
     if (!setup.cpus.empty()) bind_to(setup.cpus);
     if (!setup.directory.empty() && chdir(setup.directory.c_str()) != 0)
         throw system_failure("cannot enter the working directory {}", setup.directory);
+    if (!setup.notice.empty()) say(setup.notice);
 }
 
 /// SPANK's own item counts within a heterogeneous component.

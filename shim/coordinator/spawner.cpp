@@ -85,6 +85,7 @@ void Spawner::start(Children::iterator child, std::vector<Placement> running) {
     const Descriptor request = memory_file(pack(SpawnRequest{
         .applications = child->request.applications,
         .running = std::move(running),
+        .srun = child->parent->request().slurm_directory + "/srun",
     }));
     child->pid = start_process({
         .argv = {Installation(Installation::Part::helper).path(Installation::Part::helper, "muster-place"),

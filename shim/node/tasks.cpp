@@ -78,6 +78,9 @@ void release_tasks(const Situation& situation, const std::vector<Task>& tasks) {
     std::vector<std::string> stale;
     for (const auto& [name, value] : situation.environment)
         if (is_another_launchers(name)) stale.push_back(name);
+    // A nested srun would take this as its own distribution, and fail for want of a list of nodes.
+    if (lookup(situation.environment, "SLURM_DISTRIBUTION") == "arbitrary")
+        stale.emplace_back("SLURM_DISTRIBUTION");
     for (const Task& task : tasks) {
         TaskSetup setup = task.setup;
         setup.unset.insert(setup.unset.end(), stale.begin(), stale.end());

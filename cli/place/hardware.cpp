@@ -1,0 +1,68 @@
+#include "hardware.hpp"
+
+#include "../probe.hpp"
+
+#include <muster/node_topology.hpp>
+
+#include <map>
+#include <unordered_map>
+
+namespace muster::cli {
+namespace {
+
+/// Keeps one Hardware for all nodes that are alike.
+class Kinds {
+public:
+    const Hardware* of(const std::string& signature, const Topology& topology, const CpuSet& granted) {
+        return &kinds_.try_emplace({signature, granted}, Hardware{topology, granted}).first->second;
+    }
+
+private:
+    std::map<std::pair<std::string, CpuSet>, Hardware> kinds_;
+};
+
+struct Knowledge {
+    Kinds kinds;
+    std::unordered_map<std::string, const Hardware*> known;
+};
+
+} // namespace
+
+HardwareSource probed_hardware(const Environment& environment, const Installation& installation) {
+    return [=, state = std::make_shared<Knowledge>()](const std::vector<std::string>& names) {
+        std::vector<std::string> unknown;
+        for (const std::string& name : names)
+            if (!state->known.contains(name)) unknown.push_back(name);
+        const Inventory inventory =
+            unknown.empty() ? Inventory{} : probe_nodes(unknown, environment, installation);
+        std::vector<std::string> signatures;
+        for (const Topology& kind : inventory.kinds)
+            signatures.push_back(kind.signature());
+        for (const NodeHardware& node : inventory.nodes)
+            state->known[node.name] = state->kinds.of(signatures.at(node.kind), inventory.kinds[node.kind],
+                                                      CpuSet::parse(node.granted_cpus));
+        std::vector<const Hardware*> hardware;
+        hardware.reserve(names.size());
+        for (const std::string& name : names)
+            hardware.push_back(state->known.at(name));
+        return hardware;
+    };
+}
+
+HardwareSource hardware_from_files(const std::string& path) {
+    return [=, state = std::make_shared<Knowledge>()](const std::vector<std::string>& names) {
+        std::vector<const Hardware*> hardware;
+        for (const std::string& name : names) {
+            const std::string file = topology_file(path, name);
+            const Hardware*& kind = state->known[file];
+            if (kind == nullptr) {
+                const Topology topology = Topology::from_file(file);
+                kind = state->kinds.of(topology.signature(), topology, topology.cpus());
+            }
+            hardware.push_back(kind);
+        }
+        return hardware;
+    };
+}
+
+} // namespace muster::cli
