@@ -27,6 +27,10 @@ std::string cluster_name() {
     return slurm_conf.cluster_name != nullptr ? slurm_conf.cluster_name : "";
 }
 
+std::uint32_t kill_wait_seconds() {
+    return slurm_conf.kill_wait;
+}
+
 std::optional<Component> load_component(std::uint32_t job, std::uint32_t step,
                                         std::optional<std::uint32_t> part) {
     slurm_step_id_t id{}; // Its members differ in number and order between releases.

@@ -26,10 +26,11 @@ T spank_item(spank_t spank, spank_item_t item, Arguments... arguments) {
 /// Whether this is a step that srun launched, as opposed to the batch, extern or interactive step.
 bool is_launched_step(std::uint32_t step);
 
-/// slurm.conf's MpiDefault, SrunPortRange and ClusterName.
+/// slurm.conf's MpiDefault, SrunPortRange, ClusterName and KillWait.
 std::string default_mpi_type();
 std::optional<PortRange> srun_port_range();
 std::string cluster_name();
+std::uint32_t kill_wait_seconds();
 
 /// One component of a step. Its tasks count from 0.
 struct Component {

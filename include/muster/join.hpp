@@ -27,7 +27,9 @@ struct JoinRequest {
     Environment environment;
     std::string slurm_directory; ///< Where srun and scancel are.
     std::optional<std::uint32_t> spawn_number;
-    MUSTER_FIELDS(version, job, step, placement, slots, site, environment, slurm_directory, spawn_number)
+    std::uint32_t kill_wait_seconds = 0;
+    MUSTER_FIELDS(version, job, step, placement, slots, site, environment, slurm_directory, spawn_number,
+                  kill_wait_seconds)
 };
 
 struct JoinReply {

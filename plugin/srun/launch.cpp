@@ -107,6 +107,7 @@ void srun_has_step(spank_t spank) {
         .site = launch->site,
         .environment = parse_environment(environ),
         .slurm_directory = std::filesystem::read_symlink("/proc/self/exe").parent_path(),
+        .kill_wait_seconds = kill_wait_seconds(),
     };
     const auto variable = [&](const char* name) { return lookup(request.environment, name).value_or(""); };
     // In a heterogeneous job, the variable has the leader's id.

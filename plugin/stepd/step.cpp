@@ -26,6 +26,7 @@ struct Step {
     Environment environment;
     uid_t uid = 0;
     gid_t gid = 0;
+    std::vector<gid_t> groups;
     std::uint32_t tasks = 0;
     Descriptor plan;
     Descriptor control;
@@ -50,6 +51,12 @@ std::vector<std::string> shim_command(const std::string& first_argument) {
     return argv;
 }
 
+std::vector<gid_t> groups_of(spank_t spank) {
+    gid_t* groups = nullptr;
+    const int count = spank_item<int>(spank, S_JOB_SUPPLEMENTARY_GIDS, &groups);
+    return {groups, groups + count};
+}
+
 /// Takes the next packet off the control socket unread, and returns its sender as the kernel names it.
 std::optional<pid_t> next_sender() {
     alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(ucred))> control{};
@@ -63,13 +70,15 @@ std::optional<pid_t> next_sender() {
 }
 
 /// Slurm sleeps for a second if it finds a process left in the step, even one that is about to exit.
-void await_exit(pid_t process, std::uint32_t seconds) {
+int await_exit(pid_t process, std::uint32_t seconds) {
     if (const Descriptor watched = watch_process(process)) wait_readable(watched.get(), seconds);
-    waitpid(process, nullptr, WNOHANG);
+    int wait_status = 0;
+    waitpid(process, &wait_status, WNOHANG);
+    return wait_status;
 }
 
 /// The user's own process removes what the shim left, and tells the coordinator that the node is lost.
-void run_sweeper() {
+int run_sweeper() {
     constexpr std::uint32_t patience_seconds = 10;
     const auto argv = shim_command(step->killed_tasks == step->tasks ? "--sweep-cancelled" : "--sweep");
     const std::vector<std::string> entries = environment_entries(step->environment);
@@ -80,11 +89,12 @@ void run_sweeper() {
     if (sweeper < 0) throw system_failure("cannot start {}", argv[0]);
     if (sweeper == 0) {
         place_descriptors(descriptors);
-        if (setgroups(0, nullptr) == 0 && setgid(step->gid) == 0 && setuid(step->uid) == 0)
+        if (setgroups(step->groups.size(), step->groups.data()) == 0 && setgid(step->gid) == 0 &&
+            setuid(step->uid) == 0)
             execve(arguments[0], arguments.data(), environment.data());
         _exit(127);
     }
-    await_exit(sweeper, patience_seconds);
+    return await_exit(sweeper, patience_seconds);
 }
 
 void finish() {
@@ -96,7 +106,11 @@ void finish() {
     const std::optional<pid_t> shim = next_sender();
     const bool ended_cleanly = shim && next_sender();
     if (shim) await_exit(*shim, 1);
-    if (!ended_cleanly) run_sweeper();
+    if (ended_cleanly) return;
+    // Slurm repeats its SIGKILL while the step lasts, and proctrack/linuxproc takes the sweeper for a task.
+    constexpr int max_sweeps = 5;
+    for (int sweep = 0; sweep < max_sweeps; ++sweep)
+        if (const int ending = run_sweeper(); !WIFSIGNALED(ending)) break;
 }
 
 } // namespace
@@ -118,6 +132,7 @@ void step_starts(spank_t spank, std::vector<std::string> site_arguments) {
         .environment = helper_environment(spank),
         .uid = spank_item<uid_t>(spank, S_JOB_UID),
         .gid = spank_item<gid_t>(spank, S_JOB_GID),
+        .groups = groups_of(spank),
         .tasks = spank_item<std::uint32_t>(spank, S_JOB_LOCAL_TASK_COUNT),
         .plan = memory_file(*plan),
         .control = std::move(control),

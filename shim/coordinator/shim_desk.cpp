@@ -65,8 +65,10 @@ void ShimDesk::receive(Connection& from, Step& step, const ToCoordinator& messag
                    [&](const Failure& failure) { weigh(node, failure); },
                    [&](const Faltering& /*news*/) {
                        if (!inquest_) inquest_ = Inquest{node};
+                       if (inquest_->first == node) inquest_deadline_.stop();
                        inquest_deadline_.start(time_for_exit_status);
                    },
+                   [&](const Signalled& /*news*/) { step.signalled(); },
                    [&](const Waiting& waiting) { universe_.note(node, waiting); },
                    [&](const Departure& departure) { universe_.note(node.step, departure); },
                    [&](const Late& late) { universe_.note(node.step, late); },

@@ -75,6 +75,7 @@ std::string SrunDesk::admit(Sruns::iterator srun, JoinRequest request) {
 
     Launcher launcher = std::exchange(srun->launcher, {});
     launcher.process = watch_process(launcher.pid);
+    launcher.port = shims_->port();
     const Plan plan = universe_.admit(std::move(launcher), std::move(request), [this, srun](int status) {
         srun->link->send(pack(ExitStatus{status}));
         dismiss(srun);

@@ -1,8 +1,11 @@
 #include "step.hpp"
 
+#include "../peers/tcp.hpp"
+
 #include <muster/error.hpp>
 #include <muster/hostlist.hpp>
 #include <muster/process.hpp>
+#include <muster/text.hpp>
 
 #include <algorithm>
 #include <csignal>
@@ -14,6 +17,10 @@ using namespace std::chrono_literals;
 
 /// scancel kills the shims along with the tasks, and the sweeper then says that it was no fault.
 constexpr auto time_for_sweeper = 400ms;
+/// If several shims go at once it is hardly anything else, and all their sweepers call at once.
+constexpr auto time_for_many_sweepers = 1200ms;
+/// After KillWait, Slurm's SIGKILL has yet to reach every node.
+constexpr auto time_for_slurms_kill = 3s;
 /// Slurm delays a large step's exit messages by up to 5 s, and a core dump takes time.
 constexpr auto time_for_slurm = 30s;
 
@@ -22,13 +29,8 @@ constexpr auto time_for_slurm = 30s;
 Step::Step(Loop& loop, Launcher launcher, JoinRequest request, StepDescription description, Fault fault)
     : launcher_(std::move(launcher)), request_(std::move(request)), description_(std::move(description)),
       fault_(std::move(fault)), hosts_(expand_hostlist(description_.layout.nodes)), nodes_(hosts_.size()),
-      absence_(loop,
-               [this] {
-                   if (const std::string absent = hosts_in(State::absent); !absent.empty())
-                       fault_({.cause = fmt::format("no shim on {} has reached srun's node within {} s",
-                                                    absent, request_.site.timeout_seconds)});
-               }),
-      doubt_(loop, [this] { report_lost_shims(); }),
+      absence_(loop, [this] { report_absent_nodes(); }), doubt_(loop, [this] { report_lost_shims(); }),
+      kill_wait_(loop, [this] { kill_wait_is_over(); }),
       // srun answers SIGTERM by having Slurm kill the whole step, and stops waiting for nodes that are
       // silent.
       force_early_(loop,
@@ -52,7 +54,7 @@ void Step::arrived(NodeIndex index, Link& link, Endpoint endpoint) {
     node.link = &link;
     node.endpoint = std::move(endpoint);
     answer_seekers(node);
-    if (ending_) send(index, Terminate{cancelled_});
+    if (ending_) send(index, Terminate{});
 }
 
 void Step::leaving(NodeIndex index) {
@@ -67,7 +69,10 @@ void Step::lost(NodeIndex index, const Link::Ending& ending) {
     node.link = nullptr;
     if (node.state != State::running) return;
     node.state = State::lost;
-    if (ending.by_peer) return doubt_.start(time_for_sweeper);
+    if (ending.by_peer) {
+        if (++broken_links_ > 1) doubt_.stop();
+        return doubt_.start(broken_links_ > 1 ? time_for_many_sweepers : time_for_sweeper);
+    }
     fault_({.cause = fmt::format("cannot reach node {} at {} port {}: {}", hosts_[number(index)],
                                  node.endpoint.hosts.front(), node.endpoint.port, ending.reason)});
 }
@@ -91,6 +96,15 @@ void Step::report_lost_shims() {
         fault_({.cause = fmt::format("the shim on node {} has died", lost)});
     else if (!unexplained_.empty() && !hosts_in(State::running).empty())
         fault_({128 + SIGKILL, fmt::format("the shim and all tasks on node {} were killed", unexplained_)});
+}
+
+void Step::report_absent_nodes() {
+    const std::string absent = hosts_in(State::absent);
+    if (absent.empty()) return;
+    fault_(
+        {.cause = fmt::format("node {} has not reached srun's node at {} port {}; check that the node is up, "
+                              "that the port is open, and that muster.so is in the node's plugstack.conf",
+                              absent, join(interface_hosts(), " or "), launcher_.port)});
 }
 
 void Step::send(NodeIndex index, const ToShim& message) {
@@ -132,18 +146,36 @@ void Step::release(NodeIndex index) {
 }
 
 void Step::is_awaited() {
-    absence_.start(std::chrono::seconds(request_.site.timeout_seconds));
+    // The news of the wait has taken some time, and so will the step's end.
+    absence_.start(std::chrono::seconds(request_.site.timeout_seconds) - 500ms);
 }
 
-void Step::end(std::optional<int> status, bool cancelled) {
+void Step::signalled() {
+    in_kill_wait_ = true;
+    kill_wait_.stop();
+    kill_wait_.start(std::chrono::seconds(request_.kill_wait_seconds) + time_for_slurms_kill);
+}
+
+bool Step::puts_off(const Failure& failure) {
+    if (!in_kill_wait_) return false;
+    if (!put_off_) put_off_ = failure;
+    return true;
+}
+
+/// So it was only a signal, as from scancel --signal=TERM.
+void Step::kill_wait_is_over() {
+    in_kill_wait_ = false;
+    if (put_off_) fault_(*put_off_);
+}
+
+void Step::end(std::optional<int> status) {
     if (std::exchange(ending_, true)) return;
     own_status_ = status;
-    cancelled_ = cancelled;
-    broadcast(Terminate{cancelled});
+    broadcast(Terminate{});
     if (slurm_status_) return;
     if (!hosts_in(State::lost).empty()) signal_through_slurm();
-    if (!cancelled) force_early_.start(time_to_terminate + 200ms);
-    force_.start(std::chrono::seconds(cancelled ? request_.site.timeout_seconds : 0) + time_for_slurm);
+    force_early_.start(time_to_terminate + 200ms);
+    force_.start(time_for_slurm);
 }
 
 /// Tasks that have lost their shim get their SIGTERM from Slurm.
@@ -164,18 +196,20 @@ void Step::inherit_status(int status) {
 
 void Step::srun_is_done(int slurm_status) {
     slurm_status_ = slurm_status;
-    for (Timer* timer : {&absence_, &doubt_, &force_early_, &force_})
+    for (Timer* timer : {&absence_, &doubt_, &kill_wait_, &force_early_, &force_})
         timer->stop();
+    if (std::exchange(in_kill_wait_, false)) return;
     if (slurm_status != 128 + SIGKILL) report_lost_shims();
-    if (const std::string absent = hosts_in(State::absent); slurm_status == 0 && !absent.empty())
-        fault_(
-            {.cause = fmt::format("the tasks on {} ran without Muster; check plugstack.conf there", absent)});
+    // If the step has failed without any node, srun or the first node's shim has said why.
+    const bool any_came = std::any_of(nodes_.begin(), nodes_.end(),
+                                      [](const Node& node) { return node.state != State::absent; });
+    if (any_came || slurm_status == 0) report_absent_nodes();
 }
 
 bool Step::has_ended_in_order() const {
-    return unexplained_.empty() && std::all_of(nodes_.begin(), nodes_.end(), [](const Node& node) {
-               return node.state == State::finished;
-           });
+    return unexplained_.empty() && !put_off_ &&
+           std::all_of(nodes_.begin(), nodes_.end(),
+                       [](const Node& node) { return node.state == State::finished; });
 }
 
 std::optional<int> Step::exit_status() const {

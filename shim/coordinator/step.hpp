@@ -13,6 +13,7 @@ struct Launcher {
     pid_t pid = 0;
     Descriptor process;
     std::optional<Console> console;
+    std::uint16_t port = 0; ///< Where its shims are to call.
 };
 
 /// One step of the universe: where its shims are, and how it ends.
@@ -48,8 +49,14 @@ public:
     /// Others wait for this step's ranks. Nodes that have not arrived get `timeout=` to do so.
     void is_awaited();
 
+    /// Slurm has sent SIGTERM. The ranks may be writing a checkpoint, and KillWait is the time they have for
+    /// it.
+    void signalled();
+    /// Says whether `failure` may be Slurm's doing. It is then raised only if the step outlives KillWait.
+    bool puts_off(const Failure& failure);
+
     /// Stops the step's tasks. srun will exit with `status`, if one is given.
-    void end(std::optional<int> status, bool cancelled);
+    void end(std::optional<int> status);
     [[nodiscard]] bool is_ending() const { return ending_; }
     /// A child's exit status, which counts if the step's own is 0.
     void inherit_status(int status);
@@ -72,6 +79,8 @@ private:
     void answer_seekers(Node& node);
     [[nodiscard]] std::string hosts_in(State state) const;
     void report_lost_shims();
+    void report_absent_nodes();
+    void kill_wait_is_over();
     void signal_through_slurm();
 
     Launcher launcher_;
@@ -83,14 +92,17 @@ private:
     FabricCensus fabric_census_;
 
     std::string unexplained_; ///< The first node on which everything was killed.
+    std::uint32_t broken_links_ = 0;
     bool ending_ = false;
-    bool cancelled_ = false;
+    bool in_kill_wait_ = false;
+    std::optional<Failure> put_off_;
     std::optional<int> slurm_status_;
     std::optional<int> own_status_;
     int inherited_status_ = 0;
 
     Timer absence_;
     Timer doubt_;
+    Timer kill_wait_;
     Timer force_early_;
     Timer force_;
 };

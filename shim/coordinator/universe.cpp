@@ -137,11 +137,12 @@ std::set<StepNumber> Universe::sharing_fate_with(StepNumber step) const {
 }
 
 void Universe::fail(StepNumber culprit, const Failure& failure) {
-    if (const Step* step = find(culprit); step != nullptr && step->is_ending()) return;
+    if (Step* step = find(culprit); step != nullptr && (step->is_ending() || step->puts_off(failure))) return;
     const StepDescription& origin = descriptions_.at(number(culprit));
     for (const StepNumber affected : sharing_fate_with(culprit)) {
         Step* step = find(affected);
         if (step == nullptr || step->is_ending()) continue;
+        step->end(failure.status); // First, because the console may block.
         // A spawned step writes to its parent's streams, so one line serves the family.
         if (!step->description().parent) {
             const char* relation = descends_from(culprit, affected) ? "spawned" : "connected";
@@ -149,7 +150,6 @@ void Universe::fail(StepNumber culprit, const Failure& failure) {
                                                               : fmt::format("in the {} step {}, {}", relation,
                                                                             origin.slurm_id, failure.cause));
         }
-        step->end(failure.status, failure.cancelled);
         loop_.post([this, affected] { spawner_.cancel(affected); });
     }
 }
@@ -176,7 +176,7 @@ void Universe::srun_is_done(StepNumber number, std::optional<int> slurm_status) 
     });
     if (cut_short && (connected || step->description().parent || spawner_.has_children(number)))
         fail(number, {std::max(*step->exit_status(), 1), "the step was cancelled"});
-    step->end(std::nullopt, false);
+    step->end(std::nullopt);
     dismiss_finished_steps();
 }
 

@@ -14,8 +14,6 @@
 namespace muster::shim {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 std::vector<Rank> ranks_of(const std::vector<Task>& tasks) {
     std::vector<Rank> ranks;
     ranks.reserve(tasks.size());
@@ -40,11 +38,12 @@ Node::Node(Loop& loop, const Situation& situation, std::vector<Task>& tasks, std
     : loop_(loop), situation_(situation), tasks_(tasks), handlers_(std::move(handlers)),
       uplink_(loop, identity_of(situation), coordinator_of(situation),
               {.message = [this](const ToShim& message) { obey(message); },
-               .lost = [this](const std::string& why, bool reached) { coordinator_lost(why, reached); }}),
+               .lost = [this](const std::string& why) { coordinator_lost(why); }}),
       exchange_(loop, identity_of(situation), situation.site.ports, situation.plan.step, uplink_),
       roster_(loop, situation.host, ranks_of(tasks),
               {.report = [this](const ToCoordinator& message) { report(message); },
-               .changed = [this] { leave_if_done(); }}),
+               .changed = [this] { leave_if_done(); },
+               .has_exited = [this](Rank rank) { return has_exited(task_of(rank)); }}),
       signals_(watch_for_sigterm()),
       signal_watch_(loop, signals_.get(), Watch::For::reading, [this] { read_signal(); }),
       grace_(loop,
@@ -70,17 +69,14 @@ void Node::fail(std::string_view cause) {
     report(Failure{.cause = fmt::format("the shim on node {} has failed: {}", situation_.host, cause)});
 }
 
-void Node::report(ToCoordinator message) {
-    if (auto* failure = std::get_if<Failure>(&message)) {
-        read_signal();
-        failure->cancelled = cancelled_at_ && Clock::now() - *cancelled_at_ < identity_of(situation_).timeout;
-    }
+void Node::report(const ToCoordinator& message) {
+    read_signal(); // It may explain the rest.
     uplink_.send(message);
 }
 
 void Node::obey(const ToShim& message) {
     std::visit(Overloaded{
-                   [&](const Terminate& order) { terminate(order.cancelled); },
+                   [&](const Terminate& /*order*/) { terminate(); },
                    [&](const Dismissed& /*order*/) { leave(); },
                    [&](const WhoIsLate& /*question*/) { uplink_.send(Late{roster_.late()}); },
                    [&](const Located& answer) { exchange_.mesh().located(answer); },
@@ -90,12 +86,14 @@ void Node::obey(const ToShim& message) {
                message);
 }
 
-void Node::coordinator_lost(const std::string& where_and_why, bool reached) {
+void Node::coordinator_lost(const std::string& where_and_why) {
     has_coordinator_ = false;
-    // If the coordinator has died, srun says so, once for all nodes.
-    if (!reached) say(fmt::format("node {} cannot reach srun's node at {}", situation_.host, where_and_why));
+    // The coordinator names the nodes that it misses, and srun says if that has died. If the port is closed
+    // to all, only the shims know, and the first speaks for them.
+    if (!uplink_.has_connected() && situation_.node == NodeIndex{0})
+        say(fmt::format("node {} cannot reach srun's node at {}", situation_.host, where_and_why));
     if (leaving_) return leave();
-    terminate(false);
+    terminate();
 }
 
 void Node::read_task_news() {
@@ -111,6 +109,10 @@ void Node::read_task_news() {
         note_ending(task, task.wait_status.value_or(SIGKILL));
 }
 
+const Task& Node::task_of(Rank rank) const {
+    return *std::find_if(tasks_.begin(), tasks_.end(), [&](const Task& task) { return task.rank == rank; });
+}
+
 void Node::note_ending(Task& task, int wait_status) {
     task.wait_status = wait_status;
     roster_.ended(task.rank, wait_status);
@@ -120,14 +122,15 @@ void Node::note_ending(Task& task, int wait_status) {
 /// Slurm signals the shim along with the tasks, as at the time limit.
 void Node::read_signal() {
     signalfd_siginfo signal{};
-    if (read(signals_.get(), &signal, sizeof signal) > 0 && !terminating_) cancelled_at_ = Clock::now();
+    const bool came = read(signals_.get(), &signal, sizeof signal) > 0;
+    // Not the shim's own, nor that of a task that has signalled its process group.
+    if (came && static_cast<pid_t>(signal.ssi_pid) == getppid()) uplink_.send(Signalled{});
 }
 
-void Node::terminate(bool cancelled) {
+void Node::terminate() {
     if (std::exchange(terminating_, true)) return;
-    // The ranks may be writing a checkpoint, and Slurm's KillWait decides how long they get for it.
-    if (!cancelled) terminate_tasks(tasks_);
-    grace_.start(cancelled ? identity_of(situation_).timeout : time_to_terminate);
+    terminate_tasks(tasks_);
+    grace_.start(time_to_terminate);
 }
 
 void Node::leave_if_done() {
@@ -141,6 +144,7 @@ void Node::leave_if_done() {
 }
 
 void Node::leave() {
+    if (terminating_) kill_tasks(tasks_);
     if (terminating_ || !has_coordinator_) return handlers_.done();
     departure_.start(identity_of(situation_).timeout);
     exchange_.mesh().leave(handlers_.done);

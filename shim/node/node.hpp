@@ -34,13 +34,14 @@ public:
     void fail(std::string_view cause);
 
 private:
-    void report(ToCoordinator message);
+    void report(const ToCoordinator& message);
     void obey(const ToShim& message);
-    void coordinator_lost(const std::string& where_and_why, bool reached);
+    void coordinator_lost(const std::string& where_and_why);
     void read_task_news();
+    [[nodiscard]] const Task& task_of(Rank rank) const;
     void note_ending(Task& task, int wait_status);
     void read_signal();
-    void terminate(bool cancelled);
+    void terminate();
     void leave_if_done();
     void leave();
 
@@ -56,7 +57,6 @@ private:
     bool terminating_ = false;
     bool killed_ = false;
     bool leaving_ = false;
-    std::optional<std::chrono::steady_clock::time_point> cancelled_at_;
 
     Descriptor signals_;
     Watch signal_watch_;

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <csignal>
 
 namespace muster::shim {
 namespace {
@@ -14,19 +15,22 @@ using namespace std::chrono_literals;
 
 /// slurmstepd can take 100 ms to report an exit, and a wrapper script some more to follow its program.
 constexpr auto time_to_confirm = 500ms;
+/// Slurm signals a step's processes one by one. If that is what has killed a rank, the shim's turn is next.
+constexpr auto time_for_slurms_signal = 100ms;
 /// News of waits and departures is held back for so long. A healthy launch then sends next to none.
 constexpr auto time_to_report = 150ms;
 
 constexpr std::size_t max_abort_message = 400;
 
+bool may_be_slurms_doing(int wait_status) {
+    return WIFSIGNALED(wait_status) && (WTERMSIG(wait_status) == SIGTERM || WTERMSIG(wait_status) == SIGKILL);
+}
+
 } // namespace
 
 Roster::Roster(Loop& loop, std::string host, const std::vector<Rank>& ranks, Handlers handlers)
-    : host_(std::move(host)), handlers_(std::move(handlers)), suspicion_(loop,
-                                                                         [this] {
-                                                                             convict(suspects_.front());
-                                                                             handlers_.changed();
-                                                                         }),
+    : host_(std::move(host)), handlers_(std::move(handlers)),
+      suspicion_(loop, [this] { confirm_suspicion(); }),
       departure_report_(loop, [this] { report_departures(); }),
       wait_report_(loop, [this] { report_waits(); }) {
     for (const Rank rank : ranks)
@@ -70,8 +74,20 @@ void Roster::judge(Rank rank) {
         if (suspects_.empty()) suspicion_.stop();
         depart(rank);
     }
-    if (!suspects_.empty() && states_.at(suspects_.front()).lost && has_ended(suspects_.front()))
-        convict(suspects_.front());
+    if (!suspects_.empty() && suspects_.front() == rank && state.lost && state.wait_status) {
+        suspicion_.stop();
+        suspicion_.start(may_be_slurms_doing(*state.wait_status) ? time_for_slurms_signal : 0ms);
+    }
+    handlers_.changed();
+}
+
+void Roster::confirm_suspicion() {
+    const Rank rank = suspects_.front();
+    if (!has_ended(rank) && handlers_.has_exited(rank)) {
+        handlers_.report(Faltering{});
+        return suspicion_.start(time_to_confirm);
+    }
+    convict(rank);
     handlers_.changed();
 }
 
@@ -157,7 +173,7 @@ void Roster::report_waits() {
 RankSet Roster::late() const {
     std::vector<Rank> ranks;
     for (const auto& [rank, state] : states_)
-        if (!state.initialized && !state.wait_status) ranks.push_back(rank);
+        if (state.connections == 0 && !state.wait_status) ranks.push_back(rank);
     return RankSet(ranks);
 }
 

@@ -19,6 +19,8 @@ public:
         std::function<void(const ToCoordinator&)> report;
         /// A task has ended, or a connection has closed.
         Callback changed;
+        /// Whether the task has exited, so that ended() is sure to follow.
+        std::function<bool(Rank)> has_exited;
     };
 
     /// For as long as it exists, a rank is waiting.
@@ -42,7 +44,7 @@ public:
     [[nodiscard]] bool has(Rank rank) const { return states_.contains(rank); }
     [[nodiscard]] bool has_ended(Rank rank) const { return states_.at(rank).wait_status.has_value(); }
     [[nodiscard]] bool has_initialized(Rank rank) const { return states_.at(rank).initialized; }
-    /// Running tasks that have never connected.
+    /// Running tasks that have no connection.
     [[nodiscard]] RankSet late() const;
     [[nodiscard]] bool any_connected() const;
     /// All tasks have ended, and what became of each is known.
@@ -59,6 +61,7 @@ private:
     };
 
     void judge(Rank rank);
+    void confirm_suspicion();
     void convict(Rank rank);
     void depart(Rank rank);
     void fail(Rank rank, int status, std::string_view what);

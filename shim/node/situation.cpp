@@ -66,7 +66,7 @@ bool tell_coordinator(const Situation& situation, const ToCoordinator& message,
                            told = true;
                            loop.stop();
                        },
-                   .lost = [&](const std::string& /*why*/, bool /*reached*/) { loop.stop(); }});
+                   .lost = [&](const std::string& /*why*/) { loop.stop(); }});
     Timer deadline(loop, [&] { loop.stop(); });
     deadline.start(patience);
     uplink.send(message);

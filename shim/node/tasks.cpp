@@ -5,6 +5,7 @@
 #include <muster/packet.hpp>
 #include <muster/process.hpp>
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -35,6 +36,11 @@ bool is_another_launchers(const std::string& name) {
                                   "PMI_",         "SLURM_MUSTER_", "MUSTER_FABRIC_",  "MUSTER_UNIVERSE"};
     return std::any_of(prefixes.begin(), prefixes.end(),
                        [&](const char* prefix) { return name.starts_with(prefix); });
+}
+
+/// Slurm puts a node's tasks in one process group, which this shim has inherited. With --pty it does not.
+bool is_in_tasks_group() {
+    return getpgrp() != getpgid(getppid()) && getpgrp() != getpid();
 }
 
 } // namespace
@@ -88,15 +94,21 @@ void release_tasks(const Situation& situation, const std::vector<Task>& tasks) {
     }
 }
 
+bool has_exited(const Task& task) {
+    pollfd watched{task.process.get(), POLLIN, 0};
+    return !task.process || poll(&watched, 1, 0) > 0;
+}
+
 void terminate_tasks(const std::vector<Task>& tasks) {
-    // Slurm puts a node's tasks in one process group, which this shim has inherited. With --pty it does not.
-    const bool grouped = getpgrp() != getpgid(getppid());
+    const bool grouped = is_in_tasks_group();
     if (grouped) kill(0, SIGTERM);
     for (const Task& task : tasks)
         if (!grouped || task.group != getpgrp()) signal_process(task.process, SIGTERM);
 }
 
 void kill_tasks(const std::vector<Task>& tasks) {
+    // proctrack/linuxproc loses sight of a program whose wrapper has died. The shim steps out of the way.
+    if (const pid_t group = getpgrp(); is_in_tasks_group() && setpgid(0, 0) == 0) kill(-group, SIGKILL);
     for (const Task& task : tasks)
         signal_process(task.process, SIGKILL);
 }

@@ -28,9 +28,11 @@ void set_step_variables(const Situation& situation, std::vector<Task>& tasks);
 /// Lets the tasks execute their programs.
 void release_tasks(const Situation& situation, const std::vector<Task>& tasks);
 
-/// Reaches the programs behind wrapper scripts too.
+/// True some time before slurmstepd says how: it runs the task epilogs first.
+bool has_exited(const Task& task);
+
+// These reach the programs behind wrapper scripts too.
 void terminate_tasks(const std::vector<Task>& tasks);
-/// Slurm kills whatever the tasks leave behind.
 void kill_tasks(const std::vector<Task>& tasks);
 
 } // namespace muster::shim

@@ -69,7 +69,7 @@ void Will::carry_out() const {
 }
 
 bool Will::carry_out_from(int socket) {
-    const auto will = receive_packet(socket, MSG_DONTWAIT);
+    const auto will = receive_packet(socket, MSG_DONTWAIT | MSG_PEEK); // A second sweeper may need it.
     if (!will || will->descriptors.size() != 2) return false;
     if (fchdir(will->descriptors[1].get()) == 0) carry_out_list(will->descriptors[0].get(), ".");
     return true;

@@ -12,6 +12,7 @@ namespace muster::shim {
 namespace {
 
 constexpr std::array<char, 8> magic{'m', 'u', 's', 't', 'e', 'r', '/', '1'};
+constexpr const char* closed_early = "the connection was closed before it was authenticated";
 
 } // namespace
 
@@ -36,7 +37,7 @@ void Handshake::read() {
     const ssize_t count =
         recv(socket_.get(), reinterpret_cast<char*>(&theirs_) + received_, sizeof theirs_ - received_, 0);
     if (count < 0 && errno == EAGAIN) return;
-    if (count <= 0) return fail("the connection was closed before it was authenticated", false);
+    if (count <= 0) return fail(closed_early, false);
     const bool greeted_now = received_ < sizeof(Greeting) && received_ + count >= sizeof(Greeting);
     received_ += count;
 
@@ -49,6 +50,9 @@ void Handshake::read() {
     if (crypto_verify_32(theirs_.proof.data(), proof_of(!callee_).data()) != 0 ||
         (callee_ && peer() != *callee_))
         return fail("another step or node listens there", true);
+    // The callee drops a caller that is slow, as a suspended one is. The send below would not notice.
+    if (char next = 0; callee_ && recv(socket_.get(), &next, 1, MSG_PEEK) == 0)
+        return fail(closed_early, false);
     if (callee_ && !send(&own_.proof, sizeof(Proof))) return;
     watch_.reset();
     std::exchange(handlers_.proven, nullptr)(std::move(socket_), peer());

@@ -1,13 +1,21 @@
 #include "link.hpp"
 
+#include "tcp.hpp"
+
 #include <muster/error.hpp>
 
 #include <sys/socket.h>
 
 namespace muster::shim {
+namespace {
+
+constexpr std::chrono::seconds delivery_check_interval{1};
+
+} // namespace
 
 Link::Link(Loop& loop, Descriptor socket, Handlers handlers)
-    : loop_(loop), socket_(std::move(socket)), handlers_(std::make_shared<Handlers>(std::move(handlers))) {
+    : loop_(loop), socket_(std::move(socket)), handlers_(std::make_shared<Handlers>(std::move(handlers))),
+      delivery_(loop, [this] { check_delivery(); }) {
     readable_.emplace(loop_, socket_.get(), Watch::For::reading, [this] { read(); });
 }
 
@@ -24,6 +32,7 @@ void Link::finish() {
 }
 
 void Link::write() {
+    delivery_.start(delivery_check_interval);
     while (!unsent_.empty()) {
         std::array<iovec, 16> pieces{};
         msghdr message{.msg_iov = pieces.data(), .msg_iovlen = std::min(pieces.size(), unsent_.size())};
@@ -72,7 +81,14 @@ void Link::read() {
     }
 }
 
+void Link::check_delivery() {
+    const Delivery delivery = delivery_on(socket_.get());
+    if (delivery == Delivery::under_way) delivery_.start(delivery_check_interval);
+    if (delivery == Delivery::overdue) close({std::generic_category().message(ETIMEDOUT)});
+}
+
 void Link::close(const Ending& ending) {
+    delivery_.stop();
     readable_.reset();
     writable_.reset();
     unsent_.clear();

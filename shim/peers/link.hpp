@@ -36,6 +36,7 @@ public:
 private:
     void read();
     void write();
+    void check_delivery();
     void close(const Ending& ending);
 
     Loop& loop_;
@@ -48,6 +49,7 @@ private:
     bool finishing_ = false;
     std::optional<Watch> readable_;
     std::optional<Watch> writable_;
+    Timer delivery_;
 };
 
 } // namespace muster::shim

@@ -30,8 +30,7 @@ enum class Outcome : std::uint8_t { ok, not_found, duplicate, timed_out, failed 
 struct Failure {
     int status = 1;
     std::string cause;
-    bool cancelled = false; ///< Slurm had sent SIGTERM, so the others are ending already.
-    MUSTER_FIELDS(status, cause, cancelled)
+    MUSTER_FIELDS(status, cause)
 };
 
 struct Hello {
@@ -42,7 +41,7 @@ struct Hello {
 };
 
 /// A rank's connection has broken, and its exit status will follow in a Failure. Until then, other nodes'
-/// failures may be mere consequences.
+/// failures may be mere consequences. Repeated for as long as that takes.
 struct Faltering {
     MUSTER_FIELDS()
 };
@@ -75,7 +74,7 @@ struct WhoIsLate {
     MUSTER_FIELDS()
 };
 
-/// The answer to WhoIsLate: running tasks that have not initialized.
+/// The answer to WhoIsLate: running tasks that are not initialized.
 struct Late {
     RankSet ranks;
     MUSTER_FIELDS(ranks)
@@ -85,8 +84,12 @@ struct Late {
 constexpr std::chrono::milliseconds time_to_terminate{1000};
 
 struct Terminate {
-    bool cancelled = false;
-    MUSTER_FIELDS(cancelled)
+    MUSTER_FIELDS()
+};
+
+/// Slurm has sent the node's tasks SIGTERM, as it does for scancel and at the time limit.
+struct Signalled {
+    MUSTER_FIELDS()
 };
 
 /// The node's tasks have all ended. The shim stays until it is Dismissed.
@@ -214,7 +217,7 @@ struct Log {
 };
 
 using ToCoordinator = std::variant<Failure, Hello, Faltering, Waiting, Departure, Late, Leaving, Swept,
-                                   Locate, Unreachable, Request, Coupling, Event, Log>;
+                                   Locate, Unreachable, Request, Coupling, Event, Log, Signalled>;
 using ToShim = std::variant<Dismissed, Terminate, WhoIsLate, Located, Answer, Event>;
 
 // Between shims. The data is the frame's payload.

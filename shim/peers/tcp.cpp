@@ -8,6 +8,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sodium.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -21,6 +22,14 @@ using AddressInfo = std::unique_ptr<addrinfo, void (*)(addrinfo*)>;
 
 void set_option(int socket, int level, int name, int value) {
     setsockopt(socket, level, name, &value, sizeof value);
+}
+
+template <class T>
+T tcp_option(int socket, int name) {
+    T value{};
+    socklen_t size = sizeof value;
+    getsockopt(socket, IPPROTO_TCP, name, &value, &size);
+    return value;
 }
 
 /// Opens a socket and calls `use`, such as connect, on it. Empty, with errno set, if either fails.
@@ -96,8 +105,19 @@ void tune_link(int socket, std::chrono::seconds timeout) {
     set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
     set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, interval);
     set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, interval);
-    set_option(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, std::max(1, seconds - interval) * 1000 - 100);
+    set_option(socket, IPPROTO_TCP, TCP_KEEPCNT, std::max(1, seconds / interval - 2));
     set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
+}
+
+Delivery delivery_on(int socket) {
+    int unacknowledged = 0;
+    if (ioctl(socket, TIOCOUTQ, &unacknowledged) != 0 || unacknowledged == 0) return Delivery::complete;
+    const auto info = tcp_option<tcp_info>(socket, TCP_INFO);
+    // A full buffer is probed ever more rarely, so silence alone means nothing.
+    const bool unanswered = info.tcpi_retransmits > 0 || info.tcpi_probes > 1;
+    const std::uint32_t limit_ms =
+        tcp_option<int>(socket, TCP_KEEPINTVL) * (tcp_option<int>(socket, TCP_KEEPCNT) + 1) * 1000;
+    return unanswered && info.tcpi_last_ack_recv >= limit_ms ? Delivery::overdue : Delivery::under_way;
 }
 
 std::uint16_t own_port(int socket) {

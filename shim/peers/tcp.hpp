@@ -17,9 +17,14 @@ Descriptor listen_on(const std::optional<PortRange>& ports, Reach reach = Reach:
 /// fails at once.
 Descriptor begin_connecting(const std::string& host, std::uint16_t port);
 
-/// Sends without delay, and fails within `timeout` of the peer's node falling silent. The kernel answers
-/// for a suspended peer, so that one stays connected.
+/// Sends without delay, and while idle fails within `timeout` of the peer's node falling silent. The kernel
+/// answers for a suspended peer, so that one stays connected.
 void tune_link(int socket, std::chrono::seconds timeout);
+
+enum class Delivery { complete, under_way, overdue };
+/// What has become of the bytes sent on a tuned link. TCP_USER_TIMEOUT cannot do this job: it also gives up
+/// on a suspended peer whose buffer is full.
+Delivery delivery_on(int socket);
 
 std::uint16_t own_port(int socket);
 /// Empty if the connection is lost.

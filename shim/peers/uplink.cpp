@@ -4,21 +4,19 @@ namespace muster::shim {
 
 Uplink::Uplink(Loop& loop, const Identity& self, const Endpoint& coordinator, Handlers handlers)
     : loop_(loop), handlers_(std::move(handlers)),
-      dialer_(
-          loop, self, coordinator_id, coordinator,
-          {.connected = [this](Descriptor socket,
-                               const std::string& where) { connected(std::move(socket), where); },
-           .failed = [this](const std::string& where_and_why) { handlers_.lost(where_and_why, false); }}) {}
+      dialer_(loop, self, coordinator_id, coordinator,
+              {.connected = [this](Descriptor socket,
+                                   const std::string& where) { connected(std::move(socket), where); },
+               .failed = handlers_.lost}) {}
 
 void Uplink::connected(Descriptor socket, const std::string& where) {
-    link_.emplace(loop_, std::move(socket),
-                  Link::Handlers{
-                      .frame = [this](const Frame& frame) { receive(unpack<ToShim>(frame.message)); },
-                      .closed =
-                          [this, where](const Link::Ending& ending) {
-                              handlers_.lost(where + ": " + ending.reason, ending.by_peer);
-                          },
-                  });
+    link_.emplace(
+        loop_, std::move(socket),
+        Link::Handlers{
+            .frame = [this](const Frame& frame) { receive(unpack<ToShim>(frame.message)); },
+            .closed = [this,
+                       where](const Link::Ending& ending) { handlers_.lost(where + ": " + ending.reason); },
+        });
     for (const std::string& message : std::exchange(unsent_, {}))
         link_->send(message);
 }

@@ -10,13 +10,13 @@ class Uplink {
 public:
     struct Handlers {
         std::function<void(ToShim)> message; ///< All but answers.
-        /// `reached` if the coordinator has closed the link, as opposed to the network failing.
-        std::function<void(const std::string& where_and_why, bool reached)> lost;
+        std::function<void(const std::string& where_and_why)> lost;
     };
     using Answered = std::function<void(Answer)>;
 
     Uplink(Loop& loop, const Identity& self, const Endpoint& coordinator, Handlers handlers);
 
+    [[nodiscard]] bool has_connected() const { return link_.has_value(); }
     void send(const ToCoordinator& message);
     void ask(Question question, Answered answered);
 

@@ -63,6 +63,7 @@ Environment client_variables(const Plan& plan, Rank rank, std::uint16_t port) {
     check(PMIx_server_setup_fork(&proc, &entries), "prepare a rank's environment");
     Environment variables = parse_environment(entries);
     PMIX_ARGV_FREE(entries);
+    variables.merge(common_settings());
     const std::string librarys = fmt::format(":{}", library_port());
     for (auto& [name, value] : variables)
         if (name.starts_with("PMIX_SERVER_URI") && value.ends_with(librarys))

@@ -33,6 +33,11 @@ bool library_has_ds21() {
     return PMIX_VERSION_MAJOR == 4;
 }
 
+Environment common_settings() {
+    // In MiB. Past 32, servers and clients of OpenPMIx 6 would hang up; they also misread 0 for "no limit".
+    return {{"PMIX_MCA_ptl_base_max_msg_size", "2047"}};
+}
+
 void configure_library(const std::string& directory, const std::optional<Environment>& shared_store) {
     Environment settings{
         // The doorman asks the kernel who a client is. munge would cost a round trip and prove less.
@@ -44,6 +49,7 @@ void configure_library(const std::string& directory, const std::optional<Environ
         {"PMIX_PARAM_FILE_PASSED", "1"},
         {"HOME", directory},
     };
+    settings.merge(common_settings());
     if (shared_store) settings.insert(shared_store->begin(), shared_store->end());
     for (const auto& [name, value] : settings)
         setenv(name.c_str(), value.c_str(), 1);

@@ -23,6 +23,8 @@ int library_major();
 
 bool library_has_ds21();
 
+/// What the clients' libraries must be told as well as the server's.
+Environment common_settings();
 /// Chooses the library's components, which it reads from this process's environment. `directory` is private.
 void configure_library(const std::string& directory, const std::optional<Environment>& shared_store);
 
