@@ -23,16 +23,17 @@ export OMPI_CC = $(CC)
 export MPICH_CC = $(CC)
 
 names = $(basename $(notdir $(wildcard $(1)/*.c)))
-PROGRAMS = leftovers $(call names,pmix) $(call names,pmi2) $(call names,plain) \
+SCRIPTS = leftovers stranger
+PROGRAMS = $(SCRIPTS) $(call names,pmix) $(call names,pmi2) $(call names,plain) \
            $(foreach mpi,$(MPIS),$(addsuffix -$(mpi),$(call names,mpi)))
 
 .PHONY: all
 all: $(addprefix $(OUT)/,$(PROGRAMS))
-$(filter-out leftovers,$(PROGRAMS)): %: $(OUT)/%
+$(filter-out $(SCRIPTS),$(PROGRAMS)): %: $(OUT)/%
 
 $(OUT):
 	mkdir -p $@
-$(OUT)/leftovers: leftovers | $(OUT)
+$(addprefix $(OUT)/,$(SCRIPTS)): $(OUT)/%: % | $(OUT)
 	install $< $@
 $(OUT)/%: pmix/%.c $(HEADERS) | $(OUT)
 	$(CC) $(CFLAGS) -o $@ $< -Wl,--as-needed $(PMIX)

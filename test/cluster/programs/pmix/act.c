@@ -1,0 +1,154 @@
+// A client that does what its arguments say, in order, so that a test can stage any mishap.
+//
+//   act [RANK:]VERB[=VALUE]...       with a RANK, only that rank does it; the verbs are listed at the end
+//
+// For example: act init fence 2:raise=9 fence finalize
+#include "client.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+static long own_rank;
+static char term_mark[32];
+static size_t value_size;
+
+static long number(const char* text) {
+    return strtol(text, NULL, 10);
+}
+
+static void touch(const char* path) {
+    close(open(path, O_CREAT | O_WRONLY, 0644));
+}
+
+static void note_sigterm(int signal) {
+    (void)signal;
+    touch(term_mark);
+}
+
+static void do_init(const char* unused) {
+    (void)unused;
+    start();
+}
+
+static void do_finalize(const char* unused) {
+    (void)unused;
+    finish();
+}
+
+static void do_fence(const char* kind) {
+    fence(strcmp(kind, "collect") == 0);
+}
+
+static void do_exit(const char* status) {
+    _exit((int)number(status));
+}
+
+static void do_raise(const char* signal) {
+    raise((int)number(signal));
+}
+
+static void do_abort(const char* code_and_message) {
+    const char* comma = strchr(code_and_message, ',');
+    PMIx_Abort((int)number(code_and_message), comma ? comma + 1 : NULL, NULL, 0);
+    _exit((int)number(code_and_message));
+}
+
+static void do_mark(const char* name) {
+    char path[256];
+    snprintf(path, sizeof path, "%s.%ld", name, own_rank);
+    touch(path);
+}
+
+static void do_await(const char* path) {
+    while (access(path, F_OK) != 0)
+        usleep(50000);
+}
+
+static void do_sleep(const char* milliseconds) {
+    usleep(number(milliseconds) * 1000);
+}
+
+static void do_survive(const char* unused) {
+    (void)unused;
+    snprintf(term_mark, sizeof term_mark, "term.%ld", own_rank);
+    signal(SIGTERM, note_sigterm);
+    signal(SIGUSR1, SIG_IGN);
+}
+
+static void do_put(const char* size) {
+    value_size = number(size);
+    put_pattern("value", value_size);
+}
+
+static void do_get(const char* rank) {
+    check_pattern(number(rank), "value", value_size, NULL);
+}
+
+static void do_miss(const char* rank) {
+    const pmix_proc_t owner = peer(number(rank));
+    pmix_value_t* value = NULL;
+    require(PMIx_Get(&owner, "absent", NULL, 0, &value) != PMIX_SUCCESS, "a missing value is an error");
+}
+
+static void do_litter(const char* name) {
+    char path[256];
+    snprintf(path, sizeof path, "%s.%ld", name, own_rank);
+    pmix_info_t info = {PMIX_REGISTER_CLEANUP, .value = {.type = PMIX_STRING, .data.string = path}};
+    pmix_info_t* results = NULL;
+    size_t count = 0;
+    check(PMIx_Job_control(NULL, 0, &info, 1, &results, &count), "register for clean-up");
+    touch(path);
+}
+
+static void do_gorge(const char* megabytes) {
+    static char* volatile memory;
+    const size_t size = (size_t)number(megabytes) << 20U;
+    memory = malloc(size);
+    memset(memory, 1, size);
+}
+
+static const struct {
+    const char* name;
+    void (*act)(const char* value);
+} verbs[] = {
+    {"init", do_init},         //
+    {"finalize", do_finalize}, //
+    {"fence", do_fence},       // [=collect]
+    {"exit", do_exit},         // =STATUS
+    {"raise", do_raise},       // =SIGNAL
+    {"abort", do_abort},       // =CODE[,MESSAGE]
+    {"mark", do_mark},         // =NAME: makes the file NAME.RANK
+    {"await", do_await},       // =FILE
+    {"sleep", do_sleep},       // =MILLISECONDS
+    {"survive", do_survive},   // ignores SIGUSR1, and answers SIGTERM only with the file term.RANK
+    {"put", do_put},           // =BYTES
+    {"get", do_get},           // =RANK: checks what that rank has put
+    {"miss", do_miss},         // =RANK: asks it for a value that it has not put
+    {"litter", do_litter},     // =PATH: makes the file PATH.RANK, and registers it for clean-up
+    {"gorge", do_gorge},       // =MEGABYTES
+};
+
+static void perform(char* word) {
+    const char* name = strsep(&word, "=");
+    for (size_t i = 0; i < sizeof verbs / sizeof *verbs; ++i) {
+        if (strcmp(name, verbs[i].name) != 0) continue;
+        verbs[i].act(word ? word : "");
+        return;
+    }
+    require(false, "the verb is known");
+}
+
+int main(int argc, char** argv) {
+    const char* rank = getenv("SLURM_PROCID");
+    own_rank = rank ? number(rank) : 0;
+    for (int i = 1; i < argc; ++i) {
+        char* rest = NULL;
+        const long actor = strtol(argv[i], &rest, 10);
+        if (*rest != ':')
+            perform(argv[i]);
+        else if (actor == own_rank)
+            perform(rest + 1);
+    }
+    return 0;
+}
