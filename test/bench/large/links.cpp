@@ -37,9 +37,7 @@ struct Node {
         : self{envelope.secret, {envelope.step, index}, std::chrono::seconds(60)},
           uplink(loop, self, {{"127.0.0.1"}, envelope.port},
                  {[this](const ToShim& message) { hear(message); },
-                  [](const std::string& why, bool /*reached*/) {
-                      throw Error("the coordinator is lost: {}", why);
-                  }}),
+                  [](const std::string& why) { throw Error("the coordinator is lost: {}", why); }}),
           mesh(loop, self, std::nullopt,
                {[this](const ToCoordinator& message) { tell(message); },
                 [this](NodeId from, const ToPeer& message, const Payload& data) {
