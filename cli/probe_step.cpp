@@ -64,8 +64,8 @@ bool becomes_readable(int fd, std::chrono::milliseconds limit) {
 
 ProbeStep::ProbeStep(const ProbeRequest& request, const Environment& environment,
                      const Installation& installation) {
-    auto [ours, theirs] = socket_pair(SOCK_STREAM);
-    socket_ = std::move(ours);
+    Descriptor theirs;
+    std::tie(socket_, theirs) = socket_pair(SOCK_STREAM);
     srun_ = start_process({.argv = srun_command(request, installation),
                            .environment = without_srun_options(environment),
                            .descriptors = {theirs.get(), theirs.get(), errors_.get()}});

@@ -115,7 +115,7 @@ Facts facts_of(const Topology& topology, const Topology& other) {
 std::uint64_t digest(const Facts& facts) {
     std::uint64_t hash = 0xcbf29ce484222325;
     for (const auto& [subject, value] : facts)
-        for (const unsigned char byte : subject + '=' + value + '\n')
+        for (const unsigned char byte : fmt::format("{}={}\n", subject, value))
             hash = (hash ^ byte) * 0x100000001b3;
     return hash;
 }
