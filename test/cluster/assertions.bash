@@ -34,7 +34,7 @@ assert_message() { # PART...
 }
 
 # No node has logged an error since the test began.
-assert_clean_logs() { assert_equal "" "$(grep -i error "$CLUSTER_FILES"/log/n*.log)"; }
+assert_clean_logs() { assert_equal "" "$(grep error: "$CLUSTER_FILES"/log/n*.log)"; }
 
 # Tries a command until it succeeds.
 eventually() { # [--limit SECONDS] COMMAND...

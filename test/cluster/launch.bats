@@ -4,6 +4,9 @@ load helpers
 
 setup_file() { start_cluster --nodes 4 --cpus 4; }
 
+# For an empty environment, in which there is no PATH and Open MPI 5 misses HOME.
+BARE_HELLO=(/usr/bin/env HOME=/run/cluster/home/alice /run/cluster/bin/hello-openmpi)
+
 # The ranks of `hello` make one world with one key, and are on these nodes in rank order.
 assert_world() { # NODE...
     assert_success
@@ -148,9 +151,9 @@ END
 }
 
 @test "--export=NONE, on srun and on sbatch" {
-    launch srun --mpi=muster -N2 --export=NONE /run/cluster/bin/hello-openmpi
+    launch srun --mpi=muster -N2 --export=NONE "${BARE_HELLO[@]}"
     assert_world n1 n2
-    submit -N2 --export=NONE <<< "srun --mpi=muster /run/cluster/bin/hello-openmpi"
+    submit -N2 --export=NONE <<< "srun --mpi=muster ${BARE_HELLO[*]}"
     assert_world n1 n2
 }
 
@@ -175,8 +178,8 @@ END
 }
 
 @test "a heterogeneous batch job runs steps on all of its components, or on one" {
-    submit -wn1 -n2 : -wn2,n3 -n2 <<'END'
-srun --mpi=muster --export=NONE --het-group=0,1 /run/cluster/bin/hello-openmpi
+    submit -wn1 -n2 : -wn2,n3 -n2 <<END
+srun --mpi=muster --export=NONE --het-group=0,1 ${BARE_HELLO[*]}
 srun --mpi=muster --het-group=1 hello-openmpi > second
 END
     assert_world n1 n1 n2 n3

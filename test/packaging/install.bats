@@ -61,7 +61,7 @@ cp -r tools /usr/local && top=/usr/local
 cd / && rm -r /root/muster
 
 ln -s /opt/site/share/muster/muster.conf /etc/slurm/plugstack.conf.d
-start_site --conf PluginDir="$(echo /opt/site/lib/*/muster):$(echo /usr/lib/*/slurm-wlm)"
+start_site --conf PluginDir="$(find /opt/site -name mpi_muster.so -printf %h):$(echo /usr/lib/*/slurm-wlm)"
 mpi_job_works
 /opt/site/bin/muster --version
 END
