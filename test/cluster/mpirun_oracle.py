@@ -63,7 +63,7 @@ def known_difference(request, ours, theirs):
         return "ppr with a smaller -n"
     if request.mapping == "ppr:2:numa" and request.ranks and any(n % 2 for n in request.slots.values()):
         return "ppr on slots that end inside an object"
-    if request.qualifiers == ":OVERSUBSCRIBE" and request.mapping not in ("slot", "node"):
+    if request.qualifiers == ":OVERSUBSCRIBE" and request.mapping != "slot":
         return "oversubscription"
     if request.qualifiers.startswith(":PE") and not request.ranks and ours and theirs is None:
         return "PE without -n"
