@@ -153,7 +153,7 @@ END
 @test "--export=NONE, on srun and on sbatch" {
     launch srun --mpi=muster -N2 --export=NONE "${BARE_HELLO[@]}"
     assert_world n1 n2
-    submit -N2 --export=NONE <<< "srun --mpi=muster ${BARE_HELLO[*]}"
+    submit -N2 --export=NONE <<< "$(inside which srun) --mpi=muster ${BARE_HELLO[*]}"
     assert_world n1 n2
 }
 

@@ -1,6 +1,7 @@
 # What the tests of install.bats do inside a fresh Debian, where Slurm reads the system's plugstack.conf.
 
 source "$PWD/tools/common.bash"
+exec {BASH_XTRACEFD}>&2 # Keeps the trace out of the output that the checks read.
 
 apt_install() {
     apt-get update
