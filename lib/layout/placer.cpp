@@ -217,7 +217,9 @@ private:
                               (binding.bind >= Level::l3cache && binding.bind <= Level::l1cache);
         std::vector<NodeIndex> nodes;
         bool in_doubt = may_lack || !request_.running.empty();
-        for (auto& [node, share] : shares) {
+        for (auto& item : shares) {
+            const NodeIndex node = item.first;
+            Share share = std::move(item.second);
             if ((load_[number(node)] += share.count) > max_ranks_per_node)
                 throw Error("{} would get {} ranks, and Slurm can start at most {} on a node",
                             allocation_.nodes[number(node)].name, load_[number(node)], max_ranks_per_node);

@@ -42,3 +42,10 @@ END
     assert_equal "${lines[0]} ${lines[0]}" "${lines[1]} ${lines[2]}"
     [[ ${lines[0]} != '0 n1 0' ]]
 }
+
+@test "a binding that Slurm's own counts vouch for needs no probe step" {
+    start_cluster --nodes 1 --cpus 1 --conf SlurmdParameters=shutdown_on_reboot # In place of config_overrides.
+    launch salloc -Q -N1 --exclusive srun --bind-to=core --report-bindings printenv SLURM_STEP_ID
+    assert_output 0
+    assert_message 'rank 0 on n1 is bound to CPUs'
+}
