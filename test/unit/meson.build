@@ -2,6 +2,9 @@ unit_sources = files(
   'hostlist_test.cpp',
   'hosts_test.cpp',
   'fabric_test.cpp',
+  'failure_test.cpp',
+  'formats_test.cpp',
+  'link_test.cpp',
   'machines.cpp',
   'main.cpp',
   'mapping_test.cpp',
@@ -11,7 +14,9 @@ unit_sources = files(
   'rank_map_test.cpp',
   'srun_line_test.cpp',
   'topology_test.cpp',
+  'will_test.cpp',
 )
 
-unit_tests = executable('unit-tests', unit_sources, dependencies: [libmuster, pmi, dependency('cpputest')])
+unit_tests = executable('unit-tests', unit_sources, '../../shim/pmix/introduction.cpp',
+  dependencies: [libmuster, coordinator, node, pmi, pmix.partial_dependency(compile_args: true), dependency('cpputest')])
 test('unit', unit_tests, timeout: 300)
