@@ -6,6 +6,8 @@ link = shim/peers/messages lib/wire/frame lib/wire/packet $(plan)
 introduction = shim/pmix/introduction
 pmi = shim/pmi/wire shim/pmi/arguments $(RANKS)
 hostlist = lib/hosts/hostlist
+placement = $(addprefix lib/hosts/,cpu_list host_entry host_file hostlist rank_file words) \
+            $(addprefix lib/layout/,app_file keywords policy request) lib/base/environment
 multi_prog = lib/layout/multi_prog $(RANKS)
 
 RANKS = lib/layout/rank_map lib/layout/rank_set
@@ -15,7 +17,7 @@ TARGETS = $(filter-out driver,$(basename $(wildcard *.cpp)))
 CXX = $(shell command -v ccache) clang++
 SANITIZERS = -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 CXXFLAGS = -std=c++20 -gline-tables-only $(SANITIZERS) -D_GLIBCXX_ASSERTIONS -DMSGPACK_NO_BOOST \
-           -I../../include -I$(OUT) $(shell pkg-config --cflags pmix hwloc)
+           -I../../include -I../../lib -I$(OUT) $(shell pkg-config --cflags pmix hwloc)
 LDLIBS = -Wl,--as-needed $(shell pkg-config --libs libsodium hwloc libevent_core)
 
 .PHONY: $(TARGETS)
