@@ -128,7 +128,7 @@ void get(const Call& call) {
         const auto value = call.server.values.get(call.client.rank(), key);
         return call.reply.give(value ? value : job_attribute(call, key));
     }
-    // Any node of that step would do, and the parent's stays for as long as its children run.
+    // Any running node of that step would do, and the parent is the likeliest to wait for its children.
     const auto& parent = call.node.step().parent;
     call.server.values.fetch(parent && parent->step == step ? *parent : ProcessId{*step, Rank{0}}, key,
                              [reply = call.reply](const auto& value) { reply.give(value); });

@@ -3,7 +3,9 @@
 
 #include <slurm/pmi2.h>
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #define CALL(call) REQUIRE((call) == PMI2_SUCCESS)
 
@@ -97,6 +99,7 @@ static void spawn(void) {
         printf("child %d of %d: %s\n", rank, size, got);
         REQUIRE(get(job, "absent") != PMI2_SUCCESS);
         CALL(PMI2_Job_Disconnect(job));
+        REQUIRE(close(creat(rank == 0 ? "read-0" : "read-1", 0600)) == 0);
         return;
     }
     if (rank == size - 1) CALL(PMI2_KVS_Put("greeting", "hello"));
@@ -108,6 +111,9 @@ static void spawn(void) {
     CALL(PMI2_Job_Spawn(1, &program, (int[]){1}, (const char**[]){(const char*[]){"spawn"}}, (int[]){2}, NULL,
                         NULL, 1, (const struct MPID_Info*[]){&preset}, got, sizeof got, errors));
     REQUIRE(strcmp(got, job) != 0);
+    // A node's values go when its ranks have ended.
+    while (access("read-0", F_OK) != 0 || access("read-1", F_OK) != 0)
+        usleep(10000);
 }
 
 int main(int argc, char** argv) {
