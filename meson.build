@@ -8,6 +8,11 @@ cxx = meson.get_compiler('cpp')
 add_project_arguments('-ffunction-sections', '-fdata-sections', '-fvisibility=hidden',
   '-Wno-missing-field-initializers', language: ['c', 'cpp'])
 
+# GCC 12 sees an overlap in an optimised assignment to std::string (its bug 105329).
+if cxx.get_id() == 'gcc' and cxx.version().version_compare('< 13') and get_option('optimization') in ['2', '3']
+  add_project_arguments('-Wno-restrict', language: 'cpp')
+endif
+
 bindir = get_option('prefix') / get_option('bindir')
 helperdir = get_option('prefix') / get_option('libexecdir') / 'muster'
 plugindir = get_option('prefix') / (get_option('plugindir') == '' ? get_option('libdir') / 'muster'

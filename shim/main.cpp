@@ -11,6 +11,7 @@
 #include <muster/packet.hpp>
 #include <muster/text.hpp>
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -93,6 +94,9 @@ void serve(Shim& shim) {
 
 [[noreturn]] void run(std::uint32_t task_count, const std::vector<std::string>& site_arguments) {
     send_packet(shim_control_fd, "-");
+    // One heap, grown in large steps: a second one for the library's thread takes dozens of system calls.
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_TOP_PAD, 4 << 20);
     Shim shim;
     capture_environment(shim.situation, "SLURMD_NODENAME");
     std::promise<std::string> failure;
