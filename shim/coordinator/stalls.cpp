@@ -5,6 +5,10 @@
 namespace muster::shim {
 namespace {
 
+ProcessId first_of(const std::map<NodeId, Rank>& waiters) {
+    return {waiters.begin()->first.step, waiters.begin()->second};
+}
+
 std::optional<Stalls::Stall> find_stall(const Wait& wait, const std::map<NodeId, Rank>& waiters,
                                         StepNumber step, const Departure& departure) {
     const auto entered = departure.collectives.find(wait.awaited);
@@ -13,10 +17,8 @@ std::optional<Stalls::Stall> find_stall(const Wait& wait, const std::map<NodeId,
     if (departure.initialized && count >= wait.ordinal) return std::nullopt;
     for (const Rank rank : departure.ranks.expand())
         if (contains(wait.awaited, {step, rank}))
-            return Stalls::Stall{{step, rank},
-                                 departure.wait_status,
-                                 departure.initialized,
-                                 {waiters.begin()->first.step, waiters.begin()->second}};
+            return Stalls::Stall{
+                {step, rank}, departure.wait_status, departure.initialized, first_of(waiters)};
     return std::nullopt;
 }
 
@@ -41,6 +43,17 @@ std::optional<Stalls::Stall> Stalls::note(NodeId node, const Waiting& waiting) {
                 if (auto stall = find_stall(wait, waiters, step, departure)) return stall;
     }
     return std::nullopt;
+}
+
+std::optional<std::pair<ProcessId, ProcessId>> Stalls::crossed_protocols(Wait wait) const {
+    const auto waiter_in = [&](Protocol protocol) {
+        wait.protocol = protocol;
+        const auto entry = waiters_.find(wait);
+        return entry == waiters_.end() ? std::nullopt : std::optional(first_of(entry->second));
+    };
+    const auto in_fence = waiter_in(Protocol::pmix);
+    const auto in_barrier = waiter_in(Protocol::pmi);
+    return in_fence && in_barrier ? std::optional(std::pair(*in_fence, *in_barrier)) : std::nullopt;
 }
 
 bool Stalls::is_awaited(ProcessId process) const {

@@ -19,6 +19,9 @@ public:
     std::optional<Stall> note(StepNumber step, Departure departure);
     std::optional<Stall> note(NodeId node, const Waiting& waiting);
 
+    /// A rank in a fence of PMIx, and one that is in a barrier of PMI instead. Those never meet.
+    [[nodiscard]] std::optional<std::pair<ProcessId, ProcessId>> crossed_protocols(Wait wait) const;
+
     /// Whether anybody waits for this rank.
     [[nodiscard]] bool is_awaited(ProcessId process) const;
     [[nodiscard]] bool anybody_waits() const { return !waiters_.empty(); }

@@ -220,22 +220,32 @@ void Universe::note(NodeId node, const Waiting& waiting) {
                 member->second.roll_call->is_awaited();
             }
     report(stalls_.note(node, waiting));
+    for (const auto& [wait, rank] : waiting.waits)
+        if (const auto ranks = stalls_.crossed_protocols(wait))
+            fail(node.step,
+                 {.cause = fmt::format(
+                      "{} speaks PMIx, but {} speaks PMI; build one world's programs with one MPI library",
+                      name_of(ranks->first, node.step), name_of(ranks->second, node.step))});
 }
 
 void Universe::note(StepNumber step, const Late& late) {
     members_.at(step).roll_call->note(late);
 }
 
+std::string Universe::name_of(ProcessId process, StepNumber reader) const {
+    const StepDescription& step = descriptions_.at(number(process.step));
+    return fmt::format(
+        "rank {}{} on node {}", number(process.rank),
+        process.step == reader ? "" : " of step " + step.slurm_id,
+        expand_hostlist(step.layout.nodes).at(number(step.layout.ranks.node_of(process.rank))));
+}
+
 void Universe::report(const std::optional<Stalls::Stall>& stall) {
     if (!stall) return;
-    const StepDescription& step = descriptions_.at(number(stall->absent.step));
-    const std::string host =
-        expand_hostlist(step.layout.nodes).at(number(step.layout.ranks.node_of(stall->absent.rank)));
-    const std::string whose = stall->absent.step == stall->waiter.step ? "" : " of step " + step.slurm_id;
     fail(stall->waiter.step,
          {status_for(stall->wait_status),
-          fmt::format("rank {}{} on node {} {} {}, while other ranks wait for it", number(stall->absent.rank),
-                      whose, host, describe_ending(stall->wait_status),
+          fmt::format("{} {} {}, while other ranks wait for it", name_of(stall->absent, stall->waiter.step),
+                      describe_ending(stall->wait_status),
                       stall->initialized ? "after finalizing" : "before initializing")});
 }
 

@@ -49,6 +49,8 @@ private:
     [[nodiscard]] StepDescription describe_new_step(const JoinRequest& request) const;
     [[nodiscard]] std::set<StepNumber> sharing_fate_with(StepNumber step) const;
     [[nodiscard]] bool descends_from(StepNumber step, StepNumber ancestor) const;
+    /// Such as "rank 3 on node n2", with its step if that is not the reader's.
+    [[nodiscard]] std::string name_of(ProcessId process, StepNumber reader) const;
     void report(const std::optional<Stalls::Stall>& stall);
     [[nodiscard]] Answer describe(const Describe& wanted) const;
     void child_has_ended(ProcessId parent, int status);

@@ -139,9 +139,9 @@ void Roster::report_departures() {
         handlers_.report(departure);
 }
 
-Roster::Waiter Roster::waits_in_collective(Rank rank, ProcessSet members) {
+Roster::Waiter Roster::waits_in_collective(Rank rank, ProcessSet members, Protocol protocol) {
     const std::uint32_t ordinal = ++states_.at(rank).collectives[members];
-    return begin_wait(rank, {std::move(members), ordinal});
+    return begin_wait(rank, {std::move(members), ordinal, protocol});
 }
 
 Roster::Waiter Roster::waits_for_value(Rank rank, ProcessId owner) {

@@ -38,7 +38,7 @@ public:
     void misbehaved(Rank rank, std::string_view what);
     void ended(Rank rank, int wait_status);
 
-    [[nodiscard]] Waiter waits_in_collective(Rank rank, ProcessSet members);
+    [[nodiscard]] Waiter waits_in_collective(Rank rank, ProcessSet members, Protocol protocol);
     [[nodiscard]] Waiter waits_for_value(Rank rank, ProcessId owner);
 
     [[nodiscard]] bool has(Rank rank) const { return states_.contains(rank); }

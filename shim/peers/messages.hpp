@@ -46,13 +46,16 @@ struct Faltering {
     MUSTER_FIELDS()
 };
 
+enum class Protocol : std::uint8_t { pmix, pmi };
+
 /// A rank that has been waiting for some time.
 struct Wait {
     ProcessSet awaited;
     /// It is in its `ordinal`th collective over `awaited`. 0: it waits for a value.
     std::uint32_t ordinal = 0;
+    Protocol protocol = Protocol::pmix;
     auto operator<=>(const Wait&) const = default;
-    MUSTER_FIELDS(awaited, ordinal)
+    MUSTER_FIELDS(awaited, ordinal, protocol)
 };
 
 /// All of a node's waits, with one waiting rank for each. It replaces the previous list.

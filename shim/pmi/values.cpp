@@ -58,8 +58,9 @@ void Values::enter_barrier(Rank rank, RankSet members, const std::string& tag, C
         barrier.expected = std::count_if(local_ranks_.begin(), local_ranks_.end(),
                                          [&](Rank local) { return members.contains(local); });
     if (barrier.entrants.contains(rank)) throw Error("it is in that barrier already");
-    barrier.entrants[rank] = {node_.roster().waits_in_collective(rank, {{node_.step().number, members}}),
-                              std::move(released)};
+    barrier.entrants[rank] = {
+        node_.roster().waits_in_collective(rank, {{node_.step().number, members}}, Protocol::pmi),
+        std::move(released)};
     if (barrier.entrants.size() == barrier.expected)
         exchange(members, tag, std::move(barriers_.extract(entry).mapped().entrants));
 }

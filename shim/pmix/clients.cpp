@@ -152,7 +152,9 @@ void Clients::note_group_request(Client& client, std::uint32_t tag, std::span<ch
 
 Roster::Waiter Clients::waiter_in(const Client& client, std::span<const pmix_proc_t> members) {
     auto set = set_of(node_.situation().plan, members);
-    return set ? node_.roster().waits_in_collective(Rank{client.self.proc.rank}, std::move(*set)) : nullptr;
+    return set ? node_.roster().waits_in_collective(Rank{client.self.proc.rank}, std::move(*set),
+                                                    Protocol::pmix)
+               : nullptr;
 }
 
 bool Clients::will_write(int fd, std::span<const iovec> pieces) noexcept {

@@ -228,3 +228,10 @@ END
     assert_success
     assert_lines $'child 0 of 2: hello\nchild 1 of 2: hello\nok size=2'
 }
+
+@test "2n2p: a world that mixes PMIx and PMI ends with a line that says so" {
+    printf '0 wireup full 16\n1 pmi1-wireup full 16\n' > programs
+    launch srun --mpi=muster -N2 -n2 --multi-prog programs
+    assert_failure
+    assert_message "rank 0 on node n1 speaks PMIx, but rank 1 on node n2 speaks PMI"
+}

@@ -159,8 +159,8 @@ TEST(Roster, NeverTurnsAnAbortCodeIntoZero) {
 TEST(Roster, ReportsAWaitThatLastsAndThenItsEnd) {
     roster.connected(first);
     CHECK_TEXT_EQUAL("5", roster.late().text());
-    roster.waits_in_collective(first, whole_step()).reset();
-    Roster::Waiter waiter = roster.waits_in_collective(first, whole_step());
+    roster.waits_in_collective(first, whole_step(), Protocol::pmix).reset();
+    Roster::Waiter waiter = roster.waits_in_collective(first, whole_step(), Protocol::pmix);
     run_until(loop, [&] { return reports.size() == 1; });
     CHECK_EQUAL(2, reported<Waiting>().at(0).waits.begin()->first.ordinal);
     waiter.reset();
