@@ -1,0 +1,173 @@
+muster(8)
+
+# NAME
+
+muster - install and run Muster, the MPI launcher for Slurm
+
+# DESCRIPTION
+
+Muster is a SPANK plugin, _muster.so_, with a few helper programs, and an MPI
+plugin, _mpi_muster.so_, that only gives Slurm the name *muster*. It has no
+daemon and no setuid program, and it leaves alone every step that does not ask
+for it. *muster*(1) is for users.
+
+It needs Linux 5.3 or later, glibc 2.34 or later, Slurm 22.05 or later, OpenPMIx
+4.2 or later, and hwloc 2.4 or later. Slurm need not be built with PMIx.
+
+# INSTALL
+
+Put the same release, at the same path, on every node and on every machine that
+runs srun, sbatch or salloc. Build it where the site's own Slurm is installed.
+
+On Debian, in a clone of the source:
+
+```
+packaging/build-deb /tmp
+apt-get install /tmp/muster_*.deb
+```
+
+_packaging/_ also has an RPM spec and a Spack recipe. Without a package:
+
+```
+meson setup build --prefix=/opt/muster -Dslurm=SLURM_PREFIX \\
+    -Dplugindir=SLURM_PLUGIN_DIRECTORY
+meson install -C build
+```
+
+*scontrol show config* names the plugin directory as PluginDir. If you leave
+*-Dplugindir* out, add the directory of _mpi_muster.so_ to PluginDir in
+*slurm.conf*(5). *-Dslurm* is for a Slurm that is not in _/usr_. The "build"
+lines of _tools/packages.txt_ list what the build needs. Do not copy or move
+_muster.so_ alone: it finds the helpers from its own place.
+
+# ENABLE
+
+On the same machines, with _/opt/muster/share_ for _/usr/share_ if you have
+installed there:
+
+```
+cd /etc/slurm
+mkdir -p plugstack.conf.d
+grep -qs plugstack.conf.d plugstack.conf ||
+    echo 'include /etc/slurm/plugstack.conf.d/*.conf' >> plugstack.conf
+ln -s /usr/share/muster/muster.conf plugstack.conf.d/
+```
+
+Then restart slurmd on each node, which running jobs survive, and check:
+
+```
+systemctl restart slurmd
+salloc -N2 muster doctor
+```
+
+A site without configuration files on its nodes ("configless") puts the last
+line of _muster.conf_ into the controller's _plugstack.conf_ instead, installs
+Muster there too, and runs *scontrol reconfigure* before the restart.
+
+Users now choose Muster with *srun --mpi=muster*. To choose for them, set
+*MpiDefault=muster* in slurm.conf, or give the argument *serve=pmix*.
+
+# ARGUMENTS
+
+To give any, replace the link with a copy of the file, and add them to the line
+that loads _muster.so_. They hold from the next step on. A mistake fails only
+the steps that use Muster.
+
+*serve=pmix*
+	Serve the steps that ask for Slurm's PMIx plugin, by *--mpi=pmix*,
+	*--mpi=pmix_v*_N_, SLURM_MPI_TYPE or MpiDefault, so that job scripts need no
+	change. Slurm's plugin then does not run, and need not exist. A user gets it
+	back with *--muster=off*.
+
+*ports=*_low_*-*_high_
+	The TCP ports to listen on. The default is SrunPortRange, or else any.
+
+*tmpdir=*_directory_
+	Where each node keeps a step's files. It should be local, with mode 1777.
+	The default is the step's TMPDIR, or else _/tmp_.
+
+*timeout=*_seconds_
+	How long to wait for a node that cannot be reached. The default is 60.
+
+*topology=*_file_
+	An hwloc XML file to use in place of discovery; *%n* is the node's name.
+
+*forward=*_globs_, *exclude=*_globs_
+	Variables that reach the tasks whatever *--export* says, and exceptions. By
+	default, those of Omni-Path's libraries do.
+
+# CHECK
+
+*muster doctor* checks the line in plugstack.conf, that the plugins fit this
+Slurm, the helpers and their OpenPMIx, the kernel, the ports, the node's
+topology and the temporary directory. It prints a remedy under each fault, and
+exits with 0 if there is none and with 1 otherwise. Any user may run it, and it
+changes nothing.
+
+Inside an allocation it repeats the checks on every node, and then has a PMIx
+client on each exchange data through Muster. Outside one, the machine that it
+runs on stands in for the nodes.
+
+# FIREWALL
+
+Every node must reach the ports of *ports=* on the other nodes and on the
+machines that run srun. A step takes one port on srun's machine and two on each
+of its nodes, so allow three for each step that may run on a machine at once.
+Where the nodes are open to each other and SrunPortRange is open on the login
+nodes, nothing needs to change. The MPI library has ports of its own.
+
+# CONTAINERS
+
+List _muster.so_ before a plugin that moves tasks into a container, such as
+pyxis, so that Muster's server starts outside. Included files are read in the
+order of their names. A runtime that is the task's command, such as Apptainer,
+needs no setting in Slurm.
+
+The container must share the node's network and the step's temporary directory,
+and keep the task's environment and, for MPICH, its open descriptors. It needs
+no file of Muster's, except with *--app*.
+
+# UPGRADE
+
+Slurm loads _mpi_muster.so_ only if it was built for that very release, and
+_muster.so_ only within a series such as 24.11. A required plugin that it cannot
+load fails every job. So build Muster again for each release of Slurm, and
+install the two together before you restart slurmd; the packages insist on it.
+Do the same when OpenPMIx changes series, as from 4.2 to 5.0.
+
+A step whose machines have different releases of Muster, or different series of
+OpenPMIx, fails with a line that names them. So drain the nodes of a rolling
+upgrade, or keep each job to one side of it.
+
+# ROLL BACK
+
+Take *MpiDefault=muster* out of slurm.conf, if it is there, and remove the link:
+
+```
+rm /etc/slurm/plugstack.conf.d/muster.conf
+```
+
+New steps then run without Muster, and those that ask for it are refused.
+Running steps carry on. Once they have ended, remove the package.
+
+# FILES
+
+_/run/muster/_
+	The node's topology, which is recorded when slurmd starts.
+
+_TMPDIR/muster.JOB.STEP.\*_
+	A step's private directory on a node. It goes when the step ends.
+
+# SEE ALSO
+
+*muster*(1), *spank*(8), *slurm.conf*(5), and in the directory
+_share/doc/muster_ of the installation:
+
+[[ _trust.md_
+:[ What runs as root, and who gets in
+|  _failures.md_
+:  Messages about the network, and what is removed after a crash
+|  _fabric.md_
+:  The topology's record, devices, job keys and forwarded variables
+|  _architecture.md_
+:  The parts, and the path of one step
