@@ -46,13 +46,24 @@ bool CommandLine::is_option(std::size_t word) const {
     });
 }
 
+bool CommandLine::follows_dashes(std::size_t word) const {
+    while (word > 0 && words_[word] != "--" && words_[word] != ":")
+        --word;
+    return words_[word] == "--";
+}
+
 std::vector<CommandLine::Value> CommandLine::values_of(std::string_view name) const {
+    // getopt takes any abbreviation that is unique.
+    const auto is_name = [&](std::string_view word) {
+        return word == name || (name == "--mpi" && word == "--mp");
+    };
     std::vector<Value> values;
     for (std::size_t word = 1; word < words_.size(); ++word) {
-        if (words_[word - 1] == name)
+        const std::size_t equals = words_[word].find('=');
+        if (is_name(words_[word - 1]))
             values.push_back({word, words_[word]});
-        else if (words_[word].starts_with(name) && words_[word][name.size()] == '=')
-            values.push_back({word, words_[word].substr(name.size() + 1)});
+        else if (equals != std::string::npos && is_name(words_[word].substr(0, equals)))
+            values.push_back({word, words_[word].substr(equals + 1)});
     }
     return values;
 }
@@ -73,8 +84,7 @@ bool CommandLine::has_switch(std::size_t part, std::string_view name, std::strin
         [&](const std::string& word) { return word.starts_with(shortest) && name.starts_with(word); });
 }
 
-void CommandLine::replace(std::size_t word, const char* text) {
-    words_.at(word) = text;
+void CommandLine::disguise(std::size_t word, const char* text) {
     process_arguments[word] = const_cast<char*>(text);
 }
 

@@ -34,6 +34,8 @@ public:
     /// The part's program and arguments. One that has none shares the next one's, as in Slurm.
     [[nodiscard]] std::vector<std::string> command_of(std::size_t part) const;
     [[nodiscard]] bool is_option(std::size_t word) const;
+    /// Whether a "--" shows that the word is not an option. This is known before Slurm has read any.
+    [[nodiscard]] bool follows_dashes(std::size_t word) const;
 
     /// Each `NAME=VALUE` or `NAME VALUE`, among the options or not.
     [[nodiscard]] std::vector<Value> values_of(std::string_view name) const;
@@ -43,8 +45,8 @@ public:
     /// Whether the part has the switch `name`, or an abbreviation that starts with `shortest`.
     [[nodiscard]] bool has_switch(std::size_t part, std::string_view name, std::string_view shortest) const;
 
-    /// Changes what Slurm will read. `text` must live as long as the process.
-    void replace(std::size_t word, const char* text);
+    /// Changes what Slurm will read, but not words(). `text` must live as long as the process.
+    static void disguise(std::size_t word, const char* text);
 
 private:
     std::vector<std::string> words_;

@@ -25,22 +25,25 @@ bool contains(const std::vector<T>& list, const T& item) {
 
 } // namespace
 
-Selection::Selection(CommandLine& command_line, bool serve_pmix)
-    : original_words_(command_line.words()), original_environment_(parse_environment(environ)),
-      inherited_(take_inherited_options()),
+Selection::Selection(const CommandLine& command_line, bool serve_pmix)
+    : original_environment_(parse_environment(environ)), inherited_(take_inherited_options()),
       default_type_(lookup(original_environment_, type_variable).value_or(default_mpi_type())) {
     if (const auto exempt = lookup(original_environment_, exempt_variable)) {
         for (const std::string_view word : split(*exempt, ','))
             exempt_.emplace_back(word);
         unsetenv(exempt_variable);
+        original_environment_.erase(exempt_variable);
     }
     if (serve_pmix && !contains<std::string>(exempt_, "all")) withdraw_pmix(command_line);
 }
 
-void Selection::withdraw_pmix(CommandLine& command_line) {
+void Selection::withdraw_pmix(const CommandLine& command_line) {
     for (const CommandLine::Value& value : command_line.values_of("--mpi")) {
-        if (!names_pmix(value.text) || contains(exempt_, std::to_string(value.word))) continue;
-        command_line.replace(value.word, original_words_[value.word] == value.text ? "none" : "--mpi=none");
+        if (!names_pmix(value.text) || command_line.follows_dashes(value.word) ||
+            contains(exempt_, std::to_string(value.word)))
+            continue;
+        CommandLine::disguise(value.word,
+                              command_line.words()[value.word] == value.text ? "none" : "--mpi=none");
         withdrawn_.push_back(value.word);
     }
     if (names_pmix(default_type_)) {
@@ -57,13 +60,14 @@ void Selection::check_withdrawals(const CommandLine& command_line, bool cancelle
     if (cancelled && (default_withdrawn_ || !withdrawn_.empty())) mistakes = {"all"};
     if (mistakes.empty()) return;
     original_environment_[exempt_variable] = join(mistakes, ",");
-    restart_srun(original_words_, original_environment_);
+    restart_srun(command_line.words(), original_environment_);
 }
 
 std::optional<Options> Selection::decide(const CommandLine& command_line) {
     const Options& own = given_options();
     const std::optional<std::string> explicit_type = command_line.option("--mpi");
-    const bool served = explicit_type ? explicit_type == "none" && !withdrawn_.empty() : default_withdrawn_;
+    const bool served =
+        explicit_type ? names_pmix(*explicit_type) && !withdrawn_.empty() : default_withdrawn_;
     const bool selected = served || explicit_type.value_or(default_type_) == "muster";
 
     Options options = own;
@@ -71,8 +75,9 @@ std::optional<Options> Selection::decide(const CommandLine& command_line) {
     const std::string switched = lookup(options, "muster").value_or("");
     if (!switched.empty() && switched != "off")
         throw Error("--muster: \"{}\" is not a value that it takes; give none, or \"off\"", switched);
-    // srun's own options win over an "off" from sbatch or salloc.
-    const bool cancelled = switched == "off" && (own.contains("muster") || (own.empty() && !explicit_type));
+    // srun's own options win over an "off" from sbatch or salloc, but --mpi=pmix does not ask for Muster.
+    const bool cancelled =
+        switched == "off" && (own.contains("muster") || (own.empty() && explicit_type != "muster"));
     check_withdrawals(command_line, cancelled);
 
     const auto other =
@@ -85,7 +90,7 @@ std::optional<Options> Selection::decide(const CommandLine& command_line) {
                     *explicit_type);
     if (!selected && default_type_ != "none") {
         original_environment_[type_variable] = "none";
-        restart_srun(original_words_, original_environment_);
+        restart_srun(command_line.words(), original_environment_);
     }
     return options;
 }

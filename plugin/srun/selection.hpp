@@ -10,7 +10,7 @@ class Selection {
 public:
     /// Before Slurm reads its options. With `serve_pmix`, a choice of Slurm's PMIx plugin is withdrawn
     /// here, since srun exits on a name that it has no plugin for.
-    Selection(CommandLine& command_line, bool serve_pmix);
+    Selection(const CommandLine& command_line, bool serve_pmix);
 
     /// When Slurm has read all options: those in force, or nothing if this step does not use Muster.
     /// Throws Error for options that contradict. May run srun again, so that it reads them otherwise.
@@ -20,10 +20,9 @@ public:
     [[nodiscard]] const Environment& environment_for_restart() const { return original_environment_; }
 
 private:
-    void withdraw_pmix(CommandLine& command_line);
+    void withdraw_pmix(const CommandLine& command_line);
     void check_withdrawals(const CommandLine& command_line, bool cancelled);
 
-    std::vector<std::string> original_words_;
     Environment original_environment_;
     Options inherited_;
     std::string default_type_;           ///< What holds without --mpi.
