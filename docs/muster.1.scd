@@ -129,19 +129,26 @@ and never with 0.
 *srun*(1), *muster*(8), and in the directory _share/doc/muster_ of the
 installation:
 
-[[ _migrating.md_
-:[ Command lines of mpirun and *--mpi=pmix*, translated
-|  _examples/_
-:  Batch scripts
-|  _placement.md_
-:  Host lists, files and policies in full
-|  _mpi-libraries.md_
-:  Open MPI, MPICH and their kin
-|  _universes.md_
-:  Spawn, connect and Sessions
-|  _failures.md_
-:  What ends a step, and what does not
-|  _fabric.md_
-:  Topologies, devices and job keys
-|  _namespace.md_
-:  The PMIx keys that a rank can read
+_migrating.md_
+	Command lines of mpirun and *--mpi=pmix*, translated.
+
+_examples/_
+	Batch scripts.
+
+_placement.md_
+	Host lists, files and policies in full.
+
+_mpi-libraries.md_
+	Open MPI, MPICH and their kin.
+
+_universes.md_
+	Spawn, connect and Sessions.
+
+_failures.md_
+	What ends a step, and what does not.
+
+_fabric.md_
+	Topologies, devices and job keys.
+
+_namespace.md_
+	The PMIx keys that a rank can read.

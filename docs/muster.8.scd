@@ -163,11 +163,14 @@ _TMPDIR/muster.JOB.STEP.\*_
 *muster*(1), *spank*(8), *slurm.conf*(5), and in the directory
 _share/doc/muster_ of the installation:
 
-[[ _trust.md_
-:[ What runs as root, and who gets in
-|  _failures.md_
-:  Messages about the network, and what is removed after a crash
-|  _fabric.md_
-:  The topology's record, devices, job keys and forwarded variables
-|  _architecture.md_
-:  The parts, and the path of one step
+_trust.md_
+	What runs as root, and who gets in.
+
+_failures.md_
+	Messages about the network, and what is removed after a crash.
+
+_fabric.md_
+	The topology's record, devices, job keys and forwarded variables.
+
+_architecture.md_
+	The parts, and the path of one step.

@@ -5,10 +5,13 @@ configure_file(input: 'muster.conf.in', output: 'muster.conf', install_dir: data
 
 install_data('completion.bash', rename: 'muster', install_dir: datadir / 'bash-completion' / 'completions')
 
+install_subdir('../docs', install_dir: datadir / 'doc' / 'muster', strip_directory: true,
+               exclude_files: ['muster.1.scd', 'muster.8.scd'])
+
 scdoc = find_program('scdoc', required: false)
 foreach section : ['1', '8']
   source = '../docs/muster.' + section + '.scd'
-  if scdoc.found() and import('fs').exists(source)
+  if scdoc.found()
     custom_target(input: source, output: 'muster.' + section, command: scdoc, feed: true, capture: true,
                   install: true, install_dir: get_option('mandir') / 'man' + section)
   endif

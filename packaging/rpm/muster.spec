@@ -58,6 +58,7 @@ fi
 %{_libdir}/slurm/mpi_muster.so
 %{_libexecdir}/muster/
 %{_datadir}/muster/
+%doc %{_datadir}/doc/muster/
 %{_datadir}/bash-completion/completions/muster
 %{_mandir}/man1/muster.1*
 %{_mandir}/man8/muster.8*
