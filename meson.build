@@ -29,8 +29,9 @@ slurm_prefix = get_option('slurm')
 slurm_headers = declare_dependency(
   compile_args: slurm_prefix == '' ? [] : ['-isystem', slurm_prefix / 'include'])
 cxx.has_header('slurm/spank.h', dependencies: slurm_headers, required: true)
-libslurm = declare_dependency(dependencies: [slurm_headers, cxx.find_library('slurm',
-  dirs: slurm_prefix == '' ? [] : [slurm_prefix / 'lib', slurm_prefix / 'lib64'])])
+slurm_libdirs = slurm_prefix == '' ? [] : [slurm_prefix / 'lib', slurm_prefix / 'lib64']
+slurm_rpath = ':'.join(slurm_libdirs)
+libslurm = declare_dependency(dependencies: [slurm_headers, cxx.find_library('slurm', dirs: slurm_libdirs)])
 
 # Loading the shared C++ runtime takes most of a millisecond, on every node of every step.
 # The sanitizers need it shared, to intercept it.

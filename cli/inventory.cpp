@@ -39,19 +39,6 @@ private:
     bool shown_ = false;
 };
 
-/// One for each component of the job.
-std::vector<ProbeRequest> job_requests(const Environment& environment) {
-    std::vector<ProbeRequest> requests;
-    for (unsigned part = 0;
-         const auto nodes = lookup(environment, fmt::format("SLURM_JOB_NODELIST_HET_GROUP_{}", part)); ++part)
-        requests.push_back({.nodes = expand_hostlist(*nodes), .job_component = part});
-    if (!requests.empty()) return requests;
-    const auto nodes = lookup(environment, "SLURM_JOB_NODELIST");
-    if (!nodes || !environment.contains("SLURM_JOB_ID"))
-        throw Error("inventory needs an allocation; try \"salloc -N4 muster inventory\"");
-    return {{.nodes = expand_hostlist(*nodes)}};
-}
-
 Inventory take_inventory(const Environment& environment) {
     const Installation installation(Installation::Part::command);
     ProgressLine line;

@@ -41,6 +41,7 @@ void declare(CLI::App& parent, const std::vector<Subcommand>& subcommands, const
 
 int run(int argc, char** argv) {
     const std::vector<Subcommand> subcommands = {
+        doctor_command(),
         inventory_command(),
         plan_command(),
         topo_command(),

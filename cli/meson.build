@@ -14,15 +14,21 @@ job = declare_dependency(dependencies: [probe, libslurm], link_with: static_libr
   'place/claims.cpp', 'place/hardware.cpp', 'place/job.cpp', 'slurm.cpp', dependencies: [libmuster, slurm_headers]))
 
 cli_sources = files(
+  'doctor/allocation.cpp',
+  'doctor/command.cpp',
+  'doctor/files.cpp',
+  'doctor/machine.cpp',
+  'doctor/plugstack.cpp',
   'inventory.cpp',
   'inventory_text.cpp',
   'plan.cpp',
   'topo.cpp',
 )
 
-executable('muster', cli_sources, link_whole: unoptimised, dependencies: job, install: true)
+executable('muster', cli_sources, link_whole: unoptimised, dependencies: job,
+  install: true, install_rpath: slurm_rpath)
 executable('muster-place', 'place/launch.cpp', 'place/main.cpp', dependencies: job,
-  install: true, install_dir: helperdir)
+  install: true, install_dir: helperdir, install_rpath: slurm_rpath)
 executable('muster-exec', 'place/exec.cpp', dependencies: libmuster, install: true, install_dir: helperdir)
 executable('muster-probe', 'probe_main.cpp', dependencies: probe, install: true, install_dir: helperdir)
 executable('muster-record-topology', 'record_topology.cpp', dependencies: libmuster,

@@ -5,6 +5,7 @@
 
 #include <muster/error.hpp>
 #include <muster/hostlist.hpp>
+#include <muster/probe_variables.hpp>
 #include <muster/text.hpp>
 
 #include <algorithm>
@@ -100,9 +101,23 @@ private:
 
 } // namespace
 
+std::vector<ProbeRequest> job_requests(const Environment& environment) {
+    std::vector<ProbeRequest> requests;
+    for (unsigned part = 0;
+         const auto nodes = lookup(environment, fmt::format("SLURM_JOB_NODELIST_HET_GROUP_{}", part)); ++part)
+        requests.push_back({.nodes = expand_hostlist(*nodes), .job_component = part});
+    if (!requests.empty()) return requests;
+    const auto nodes = lookup(environment, "SLURM_JOB_NODELIST");
+    if (!nodes || !environment.contains("SLURM_JOB_ID"))
+        throw Error("inventory needs an allocation; try \"salloc -N4 muster inventory\"");
+    return {{.nodes = expand_hostlist(*nodes)}};
+}
+
 void survey_nodes(Inventory& inventory, const ProbeRequest& request, const Environment& environment,
                   const Installation& installation) {
-    ProbeStep step(request, environment, installation);
+    ProbeStep step(request, environment,
+                   {"--mpi=none", fmt::format("--export={}=1", probe_variable),
+                    installation.path(Installation::Part::helper, "muster-probe")});
     Survey survey(inventory, request);
     survey.listen(step);
     survey.add_nodes();

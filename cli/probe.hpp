@@ -18,6 +18,9 @@ struct ProbeRequest {
     Progress progress;
 };
 
+/// One for each component of the caller's job. Throws Error outside a job.
+std::vector<ProbeRequest> job_requests(const Environment& environment);
+
 /// Adds each of the nodes to `inventory`, in order, or to its failures. A topology that it already has is not
 /// fetched again. Throws Error if no node answers.
 void survey_nodes(Inventory& inventory, const ProbeRequest& request, const Environment& environment,

@@ -2,7 +2,6 @@
 
 #include <muster/error.hpp>
 #include <muster/hostlist.hpp>
-#include <muster/probe_variables.hpp>
 #include <muster/process.hpp>
 #include <muster/text.hpp>
 
@@ -33,25 +32,23 @@ Environment without_srun_options(Environment environment) {
     return environment;
 }
 
-std::vector<std::string> srun_command(const ProbeRequest& request, const Installation& installation) {
+std::vector<std::string> srun_command(const ProbeRequest& request, const std::vector<std::string>& task) {
     std::vector<std::string> argv = {
         "srun",
         "--quiet",
         "--job-name=muster-probe",
-        "--mpi=none",
         "--overlap",
         "--gres=none",
         "--cpu-bind=none",
         "--chdir=/",
         "--wait=0",
         "--kill-on-bad-exit=0",
-        fmt::format("--export={}=1", probe_variable),
         fmt::format("--nodes={}", request.nodes.size()),
         fmt::format("--ntasks={}", request.nodes.size()),
         "--nodelist=" + fold_hostlist(request.nodes),
     };
     if (request.job_component) argv.push_back(fmt::format("--het-group={}", *request.job_component));
-    argv.push_back(installation.path(Installation::Part::helper, "muster-probe"));
+    argv.insert(argv.end(), task.begin(), task.end());
     return argv;
 }
 
@@ -63,10 +60,10 @@ bool becomes_readable(int fd, std::chrono::milliseconds limit) {
 } // namespace
 
 ProbeStep::ProbeStep(const ProbeRequest& request, const Environment& environment,
-                     const Installation& installation) {
+                     const std::vector<std::string>& task) {
     Descriptor theirs;
     std::tie(socket_, theirs) = socket_pair(SOCK_STREAM);
-    srun_ = start_process({.argv = srun_command(request, installation),
+    srun_ = start_process({.argv = srun_command(request, task),
                            .environment = without_srun_options(environment),
                            .descriptors = {theirs.get(), theirs.get(), errors_.get()}});
 }

@@ -8,11 +8,12 @@
 
 namespace muster::cli {
 
-/// The srun that runs muster-probe once on each node.
+/// The srun that runs a task, such as muster-probe, once on each node.
 class ProbeStep {
 public:
-    /// Throws Error.
-    ProbeStep(const ProbeRequest& request, const Environment& environment, const Installation& installation);
+    /// `task` ends srun's command line: --mpi, --export, and the program. Throws Error.
+    ProbeStep(const ProbeRequest& request, const Environment& environment,
+              const std::vector<std::string>& task);
     ProbeStep(const ProbeStep&) = delete;
     ProbeStep& operator=(const ProbeStep&) = delete;
     /// Lets the probes end, and waits for srun; it is ended if it lingers.

@@ -12,6 +12,9 @@
 
 // slurm_init() reads slurm.conf into this. Its type is public, and it saves a request.
 extern "C" __attribute__((visibility("default"))) slurm_conf_t slurm_conf;
+// No header declares these two. The first knows where a site without configuration files has them.
+extern "C" __attribute__((visibility("default"))) char* slurm_get_extra_conf_path(const char* name);
+extern "C" __attribute__((visibility("default"))) void slurm_xfree(void** pointer);
 
 namespace muster::cli {
 namespace {
@@ -123,6 +126,26 @@ bool binds_tasks() {
 
 bool sizes_arbitrary_jobs() {
     return SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 11, 0);
+}
+
+std::string plugstack_file() {
+    start_library();
+    if (slurm_conf.plugstack != nullptr) return slurm_conf.plugstack;
+    void* found = slurm_get_extra_conf_path("plugstack.conf");
+    std::string path = static_cast<const char*>(found);
+    slurm_xfree(&found);
+    return path;
+}
+
+std::string plugin_directories() {
+    start_library();
+    return slurm_conf.plugindir;
+}
+
+std::optional<PortRange> srun_port_range() {
+    start_library();
+    const std::uint16_t* range = slurm_conf.srun_port_range;
+    return range != nullptr && range[0] != 0 ? std::optional(PortRange{range[0], range[1]}) : std::nullopt;
 }
 
 } // namespace muster::cli

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <muster/site.hpp>
+
 #include <cstdint>
 #include <set>
 #include <string>
@@ -32,5 +34,10 @@ bool overrides_hardware();
 bool binds_tasks();
 /// Whether a job with an arbitrary distribution gets enough CPUs on each node for its tasks.
 bool sizes_arbitrary_jobs();
+
+/// From slurm.conf: the path of plugstack.conf, PluginDir with its colons, and SrunPortRange.
+std::string plugstack_file();
+std::string plugin_directories();
+std::optional<PortRange> srun_port_range();
 
 } // namespace muster::cli

@@ -27,6 +27,7 @@ struct Subcommand {
     int error_status = 1;                ///< The exit status after an Error. Bad usage gives 2.
 };
 
+Subcommand doctor_command();
 Subcommand inventory_command();
 Subcommand plan_command();
 Subcommand topo_command();

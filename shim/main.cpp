@@ -8,6 +8,7 @@
 #include "pmix/front_end.hpp"
 
 #include <muster/error.hpp>
+#include <muster/installation.hpp>
 #include <muster/packet.hpp>
 #include <muster/text.hpp>
 
@@ -137,6 +138,10 @@ int main(int argc, char** argv) try {
     const std::string_view mode = argc > 1 ? argv[1] : "";
     const std::vector<std::string> site_arguments(argv + std::min(argc, 2), argv + argc);
     if (const auto task_count = parse_number<std::uint32_t>(mode)) shim::run(*task_count, site_arguments);
+    if (mode == "--version") {
+        write_all(STDOUT_FILENO, fmt::format("Muster {} with {}\n", version(), shim::pmix::loaded_library()));
+        return 0;
+    }
     if (mode != "--sweep" && mode != "--sweep-cancelled") throw Error("only slurmstepd runs muster-shim");
     shim::sweep(mode == "--sweep-cancelled", site_arguments);
     return 0;

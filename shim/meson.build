@@ -101,3 +101,7 @@ executable('muster-coordinator', 'coordinator/main.cpp',
 executable('muster-shim', 'main.cpp', pmix_sources,
   dependencies: [pmi, pmix],
   install: true, install_dir: helperdir, install_rpath: pmix.get_variable('libdir'))
+
+executable('muster-wire-up', 'pmix/wire_up_main.cpp',
+  dependencies: [libmuster, pmix],
+  install: true, install_dir: helperdir, install_rpath: pmix.get_variable('libdir'))

@@ -76,7 +76,7 @@ Environment client_variables(const Plan& plan, Rank rank, std::uint16_t port) {
 FrontEnd::FrontEnd(const Situation& situation, const Hardware& hardware, const Directories& directories,
                    std::vector<Task>& tasks)
     : listener_(listen_on(situation.site.ports, Reach::loopback)) {
-    check_library();
+    trace(situation, loaded_library());
     std::optional<Environment> shared_store;
     if (suits_shared_store(situation, directories, tasks)) shared_store = shared_store_variables();
     configure_library(directories.session, shared_store);

@@ -9,6 +9,9 @@ namespace muster::shim::pmix {
 
 /// Such as "OpenPMIx 4.2".
 std::string library_series();
+/// Such as "OpenPMIx 4.2.2". Throws Error unless it is of the series that this was built for. All have one
+/// soname, but not one layout of their structures.
+std::string loaded_library();
 
 class FrontEnd {
 public:

@@ -22,11 +22,12 @@ int library_major() {
     return PMIX_VERSION_MAJOR;
 }
 
-void check_library() {
-    const std::string_view loaded = PMIx_Get_version();
+std::string loaded_library() {
+    const std::string_view banner = PMIx_Get_version();
+    std::string loaded(banner.substr(0, banner.find(" (")));
     if (!loaded.starts_with(library_series() + "."))
-        throw Error("the shim was built for {}, but has loaded {}; rebuild Muster", library_series(),
-                    loaded.substr(0, loaded.find(" (")));
+        throw Error("the shim was built for {}, but has loaded {}; rebuild Muster", library_series(), loaded);
+    return loaded;
 }
 
 bool library_has_ds21() {

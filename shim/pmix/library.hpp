@@ -16,9 +16,6 @@ namespace muster::shim::pmix {
 /// Throws Error, naming `action`, unless `status` means success.
 void check(pmix_status_t status, std::string_view action);
 
-/// Throws Error unless the library that is loaded is of the series that this was built for. All have one
-/// soname, but not one layout of their structures.
-void check_library();
 int library_major();
 
 bool library_has_ds21();

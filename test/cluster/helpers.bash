@@ -100,6 +100,7 @@ missing() {
 
 need_program() { [[ -x $MUSTER_TEST_PROGRAMS/$1 ]] || missing "$1, whose MPI library is not installed"; }
 need_command() { command -v "$1" > /dev/null || missing "the command $1"; }
+need_slurms_pmix() { [[ $(inside srun --mpi=list 2>&1) == *pmix* ]] || missing "a Slurm built with PMIx"; }
 need_cgroups() { [[ -e /sys/fs/cgroup/freezer/tasks ]] || missing "cgroup v1"; }
 
 slurm_is_at_least() { # VERSION

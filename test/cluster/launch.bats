@@ -289,6 +289,7 @@ END
 }
 
 @test "Slurm's own mpi/pmix still works beside Muster" {
+    need_slurms_pmix
     launch srun --mpi=pmix -N2 hello-openmpi
     assert_success
     assert_output_has "rank 1 of 2  app 0  node n2  coordinates none"
