@@ -93,12 +93,13 @@ std::optional<std::string> ProbeStep::receive(std::chrono::milliseconds limit) {
 }
 
 std::string ProbeStep::complaints() const {
+    constexpr std::string_view harmless = "lacks support for cpu binding"; // Its answer to --cpu-bind=none.
     std::array<char, 512> start;
     const ssize_t count = pread(errors_.get(), start.data(), start.size(), 0);
     std::vector<std::string> lines;
     for (const std::string_view line :
          split({start.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))}, '\n'))
-        if (!line.empty()) lines.emplace_back(line);
+        if (!line.empty() && !line.ends_with(harmless)) lines.emplace_back(line);
     return join(lines, "; ");
 }
 

@@ -46,7 +46,7 @@ void print(const Findings& findings) {
 
 int examine(const Environment& environment) {
     const bool is_task = environment.contains(task_variable);
-    const bool has_job = environment.contains("SLURM_JOB_ID") && environment.contains("SLURM_JOB_NODELIST");
+    const bool has_job = environment.contains("SLURM_JOB_ID");
 
     Findings findings;
     const PluginLine line = check_plugstack(findings);

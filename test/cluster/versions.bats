@@ -1,0 +1,91 @@
+# Nodes whose Muster or OpenPMIx differ, and what only some releases of Slurm have.
+
+load helpers
+
+setup_file() { start_cluster --nodes 1; }
+
+# NODE: there, the shim is the file "shim" of the test's directory. SHIM is still the real one elsewhere.
+replace_shim_on() { as_root_on "$1" mount --bind "$WORK/shim" "$SHIM"; }
+
+start_cluster_to_mix() {
+    start_cluster --nodes 3
+    SHIM=$(inside find /run/cluster/muster -name muster-shim)
+}
+
+need_slurm() { slurm_is_at_least "$1" || skip "is about Slurm $1 and later"; }
+
+@test "a node with another release of Muster says so" {
+    start_cluster_to_mix
+    local release
+    release=$(inside muster --version | cut -d' ' -f2)
+    inside sed "s/${release//./\\.}\x00/${release//[0-9]/9}\x00/" "$SHIM" > shim
+    chmod 755 shim
+    replace_shim_on n2
+    launch srun --mpi=muster -N3 wireup full 8
+    assert_failure
+    assert_message "node n2" "Muster ${release//[0-9]/9}, but srun has $release"
+    launch salloc --quiet -N3 muster doctor
+    assert_matches "FAULT +shim +n2: it is Muster ${release//[0-9]/9} " "$output"
+}
+
+@test "a shim that loads another series of OpenPMIx than it was built for says so" {
+    start_cluster_to_mix
+    local other=$MUSTER_CONDA/openmpi5/lib
+    [[ -e $other/libpmix.so.2 ]] || missing "conda-forge's OpenPMIx"
+    launch env LD_LIBRARY_PATH="$other" "$SHIM" --version
+    ((status != 0)) || skip "conda-forge's OpenPMIx is of the shim's own series"
+    as_root_on head cp "$SHIM" "$SHIM.real"
+    script shim <<< "LD_LIBRARY_PATH=$other exec $SHIM.real \"\$@\""
+    replace_shim_on n2
+    launch srun --mpi=muster -N3 wireup full 8
+    assert_failure
+    assert_message "node n2" "was built for OpenPMIx" "has loaded OpenPMIx"
+    launch salloc --quiet -N3 muster doctor
+    assert_matches "FAULT +shim +n2: .*was built for OpenPMIx" "$output"
+}
+
+@test "srun --async is refused, unless the step does not use Muster" {
+    need_slurm 26.05
+    for options in "--mpi=muster --async" "--async --host=n1" "--muster --asy"; do
+        # shellcheck disable=SC2086 # Several words.
+        launch salloc --quiet srun $options touch ran
+        assert_failure
+        assert_message --async "&"
+        [[ ! -e ran ]]
+    done
+    launch salloc --quiet srun --mpi=muster echo --async
+    assert_output --async
+    launch salloc --quiet srun --async true
+    assert_success
+}
+
+# A plain, a heterogeneous, a placed and a failing step, on the test's own cluster.
+assert_steps_work() { # [SALLOC_OPTION]...
+    local job=(salloc --quiet -N2 --exclusive "$@")
+    launch "${job[@]}" srun --mpi=muster -n4 -m cyclic hello-openmpi brief
+    assert_output_has "ok size=4"
+    launch "${job[@]}" srun --mpi=muster -N1 -n1 wireup full 8 : -N1 -n2 wireup full 8
+    assert_output_has "ok size=3"
+    launch "${job[@]}" srun --host=+e:1,n1:2 hello-openmpi
+    assert_equal "n2 n1 n1" "$(awk '{ print $8 }' <<< "$output" | xargs)"
+    assert_clean_logs
+    launch "${job[@]}" srun --mpi=muster -n2 bash -c '((SLURM_PROCID == 0)) || exit 7; exec wireup full 8'
+    assert_status 7
+    assert_message "rank 1 on node n2"
+}
+
+@test "steps work with contain_spank, and a private /tmp for each job" {
+    need_slurm 24.05
+    local private=(--conf JobContainerType=job_container/tmpfs --file job_container.conf=BasePath=/run/private\ AutoBasePath=true)
+    ! slurm_is_at_least 25.11 || private[1]=NamespaceType=namespace/tmpfs
+    start_cluster --nodes 2 --conf SlurmdParameters=config_overrides,contain_spank --conf PrologFlags=Contain "${private[@]}"
+    assert_steps_work
+}
+
+@test "steps work under the step manager" {
+    need_slurm 24.05
+    start_cluster --nodes 2 --conf SlurmctldParameters=enable_stepmgr --conf PrologFlags=Contain
+    launch salloc --quiet printenv SLURM_STEPMGR
+    assert_output n1
+    assert_steps_work
+}
