@@ -65,6 +65,13 @@ def ask(*command: str) -> list[str]:
     return subprocess.run(command, stdout=subprocess.PIPE, text=True).stdout.split()
 
 
+def works_in(pid: str, directory: Path) -> bool:
+    try:
+        return directory.samefile(f"/proc/{pid}/cwd")
+    except OSError:  # Another launch's, which has just ended.
+        return False
+
+
 def strike(kind: str, srun: int, directory: Path, rng: random.Random) -> None:
     if kind.startswith("scancel"):
         job = ask("squeue", "--noheader", "--format=%A", f"--name={directory.name}")[0]
@@ -72,8 +79,7 @@ def strike(kind: str, srun: int, directory: Path, rng: random.Random) -> None:
     elif kind == "kill coordinator":
         os.kill(int(ask("pgrep", f"--parent={srun}", "muster-coord")[0]), signal.SIGKILL)
     else:
-        shims = [int(pid) for pid in ask("pgrep", "--exact", "muster-shim")
-                 if os.path.realpath(f"/proc/{pid}/cwd") == str(directory)]
+        shims = [int(pid) for pid in ask("pgrep", "--exact", "muster-shim") if works_in(pid, directory)]
         os.kill(rng.choice(shims), signal.SIGKILL)
 
 
