@@ -15,13 +15,14 @@ setup_file() { start_cluster --nodes 3 --cpus 2; }
 
 @test "2n2p: a batch job is suspended for longer than the timeout" {
     set_plugstack timeout=4
-    start_step 2 sbatch --wait --quiet -N2 --output=log --wrap 'srun --mpi=muster act init mark=up 1:await=go fence finalize'
+    start_step 2 sbatch --quiet -N2 --output=log --wrap \
+        'srun --mpi=muster act init mark=up 1:await=go fence finalize; echo "status $?"'
     as_root_on head scontrol suspend "$(the_job)"
     sleep 8
     as_root_on head scontrol resume "$(the_job)"
     finish_step
-    assert_success
-    assert_equal "" "$(grep muster: log)"
+    eventually grep -q status log
+    assert_equal "status 0" "$(grep -e muster: -e status log)"
 }
 
 @test "2n2p: a node is stopped for longer than the timeout, with more data on its way than its buffers hold" {
