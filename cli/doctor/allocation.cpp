@@ -38,7 +38,7 @@ Answers run_everywhere(const Names& task, const Site& site, const Environment& e
         std::optional<std::string> bytes;
         while ((bytes = step.receive(patience)) && !bytes->empty())
             output += *bytes;
-        answers.complaints += step.complaints();
+        if (answers.complaints.empty()) answers.complaints = step.complaints();
         if (bytes) step.cancel();
         for (const std::string_view line : split(output, '\n')) {
             const auto fields = split(line, '\t');

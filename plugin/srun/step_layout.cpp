@@ -47,7 +47,9 @@ std::vector<Piece> load_pieces(std::uint32_t job, std::uint32_t step, const Comm
         if (component) pieces.push_back({std::move(*component), part_of_group(command_line, group)});
     };
     const std::size_t parts = command_line.parts().size();
-    if (parts == 1 && !command_line.option("--het-group")) {
+    // A single group needs no variable of the job's, which an srun with --jobid does not have.
+    const std::string groups = command_line.option("--het-group").value_or("0");
+    if (parts == 1 && parse_number<std::uint32_t>(groups)) {
         add(0, load_component(job, step));
     } else if (job_of_group(environment, 1)) {
         for (std::uint32_t group = 0; const auto id = job_of_group(environment, group); ++group)
