@@ -37,8 +37,10 @@ meson install -C build
 *scontrol show config* names the plugin directory as PluginDir. If you leave
 *-Dplugindir* out, add the directory of _mpi_muster.so_ to PluginDir in
 *slurm.conf*(5). *-Dslurm* is for a Slurm that is not in _/usr_. The "build"
-lines of _tools/packages.txt_ list what the build needs. Do not copy or move
-_muster.so_ alone: it finds the helpers from its own place.
+lines of _tools/packages.txt_ list what the build needs. Every machine needs the
+shared libraries of Slurm (libslurm, which Debian packages apart from slurmd),
+OpenPMIx, hwloc, libevent and libsodium. Do not copy or move _muster.so_ alone:
+it finds the helpers from its own place.
 
 # ENABLE
 
