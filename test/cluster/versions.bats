@@ -12,6 +12,10 @@ start_cluster_to_mix() {
     SHIM=$(inside find /run/cluster/muster -name muster-shim)
 }
 
+start_cluster_with_step_manager() {
+    start_cluster --nodes 2 --conf SlurmctldParameters=enable_stepmgr --conf PrologFlags=Contain
+}
+
 need_slurm() { slurm_is_at_least "$1" || skip "is about Slurm $1 and later"; }
 
 @test "a node with another release of Muster says so" {
@@ -26,6 +30,17 @@ need_slurm() { slurm_is_at_least "$1" || skip "is about Slurm $1 and later"; }
     assert_message "node n2" "Muster ${release//[0-9]/9}, but srun has $release"
     launch salloc --quiet -N3 muster doctor
     assert_matches "FAULT +shim +n2: it is Muster ${release//[0-9]/9} " "$output"
+}
+
+@test "shims of two series of OpenPMIx in one step say so" {
+    start_cluster_to_mix
+    # In place of a second build, a copy that leaves the minor number out of its series.
+    inside sed 's/OpenPMIx {}\.{}/OpenPMIx {:01}/' "$SHIM" > shim
+    chmod 755 shim
+    replace_shim_on n2
+    launch srun --mpi=muster -N3 wireup full 8
+    assert_failure
+    assert_message "node n2 has OpenPMIx" "one series everywhere"
 }
 
 @test "a shim that loads another series of OpenPMIx than it was built for says so" {
@@ -46,6 +61,7 @@ need_slurm() { slurm_is_at_least "$1" || skip "is about Slurm $1 and later"; }
 
 @test "srun --async is refused, unless the step does not use Muster" {
     need_slurm 26.05
+    start_cluster_with_step_manager
     for options in "--mpi=muster --async" "--async --host=n1" "--muster --asy"; do
         # shellcheck disable=SC2086 # Several words.
         launch salloc --quiet srun $options touch ran
@@ -84,7 +100,7 @@ assert_steps_work() { # [SALLOC_OPTION]...
 
 @test "steps work under the step manager" {
     need_slurm 24.05
-    start_cluster --nodes 2 --conf SlurmctldParameters=enable_stepmgr --conf PrologFlags=Contain
+    start_cluster_with_step_manager
     launch salloc --quiet printenv SLURM_STEPMGR
     assert_output n1
     assert_steps_work
