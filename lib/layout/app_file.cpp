@@ -8,9 +8,10 @@
 namespace muster {
 namespace {
 
-/// Quotes and backslashes work as in a shell. Nothing is expanded.
-std::vector<std::string> split_command(std::string_view line) {
-    std::vector<std::string> words;
+/// Quotes and backslashes work as in a shell. Nothing is expanded. A bare ':' starts another command, as it
+/// does for mpirun.
+std::vector<std::vector<std::string>> split_commands(std::string_view line) {
+    std::vector<std::vector<std::string>> commands(1);
     char open_quote = 0;
     bool in_word = false;
     for (std::size_t i = 0; i < line.size(); ++i) {
@@ -19,6 +20,11 @@ std::vector<std::string> split_command(std::string_view line) {
             continue;
         }
         const std::string_view rest = line.substr(i);
+        if (!in_word && line[i] == ':' && (rest.size() == 1 || is_blank(rest[1]))) {
+            commands.emplace_back();
+            continue;
+        }
+        std::vector<std::string>& words = commands.back();
         if (!in_word &&
             (line[i] == '#' || (words.empty() && rest.starts_with("//")) || rest.starts_with("// ")))
             break;
@@ -34,7 +40,8 @@ std::vector<std::string> split_command(std::string_view line) {
             words.back() += line[i];
     }
     if (open_quote != 0) throw Error("a quotation mark ({}) is never closed", open_quote);
-    return words;
+    std::erase(commands, std::vector<std::string>{});
+    return commands;
 }
 
 /// Takes the next word, and those that blanks around an '=' or after a ',' cut off from it. The value of
@@ -104,25 +111,27 @@ void take_option(AppLine& line, std::span<const std::string>& words, const Envir
     }
 }
 
+AppLine parse_command(std::span<const std::string> words, const Environment& environment) {
+    AppLine line;
+    while (!words.empty() && words.front().starts_with('-') && words.front() != "--")
+        take_option(line, words, environment);
+    if (!words.empty() && words.front() == "--") words = words.subspan(1);
+    if (words.empty()) throw Error("the line names no program; write it after the options");
+    line.program.argv.assign(words.begin(), words.end());
+    return line;
+}
+
 } // namespace
 
 std::vector<AppLine> parse_app_file(std::string_view contents, const std::string& path,
                                     const Environment& environment) {
     std::vector<AppLine> lines;
     for_each_line(contents, path, [&](std::string_view text, std::uint32_t number) {
-        AppLine line;
-        line.program.origin = fmt::format("{}:{}: ", path, number);
-        citing([&] { return fmt::format("{}:{}: ", path, number); },
-               [&] {
-                   const auto all_words = split_command(text);
-                   if (all_words.empty()) return;
-                   std::span<const std::string> words = all_words;
-                   while (!words.empty() && words.front().starts_with('-'))
-                       take_option(line, words, environment);
-                   if (words.empty()) throw Error("the line names no program; write it after the options");
-                   line.program.argv.assign(words.begin(), words.end());
-                   lines.push_back(std::move(line));
-               });
+        const auto origin = [&] { return fmt::format("{}:{}: ", path, number); };
+        citing(origin, [&] {
+            for (const auto& words : split_commands(text))
+                lines.emplace_back(parse_command(words, environment)).program.origin = origin();
+        });
     });
     if (lines.empty())
         throw Error(R"({}: the file names no program; write lines such as "-n 4 ./solver")", path);
