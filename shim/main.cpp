@@ -67,7 +67,7 @@ void prepare(Shim& shim, std::uint32_t task_count, const std::vector<std::string
     shim.hardware = load_hardware(situation);
     shim.tasks = await_tasks(situation, task_count);
     spread_over(shim.tasks);
-    bind_tasks(situation, shim.hardware->topology, shim.tasks);
+    bind_tasks(situation, shim.hardware->topology, shim.hardware->devices, shim.tasks);
     assign_devices(situation, *shim.hardware, shim.tasks);
     shim.directories = make_directories(situation, shim.tasks, *shim.will);
     trace(situation, "the tasks have reported");

@@ -13,12 +13,18 @@ namespace {
 /// Keeps one Hardware for all nodes that are alike.
 class Kinds {
 public:
-    const Hardware* of(const std::string& signature, const Topology& topology, const CpuSet& granted) {
-        return &kinds_.try_emplace({signature, granted}, Hardware{topology, granted}).first->second;
+    const Hardware* of(const std::string& signature, const Topology& topology, const CpuSet& granted,
+                       const std::vector<FabricDevice>& devices) {
+        std::vector<bool> active;
+        active.reserve(devices.size());
+        for (const FabricDevice& device : devices)
+            active.push_back(is_active(device));
+        return &kinds_.try_emplace({signature, granted, active}, Hardware{topology, granted, devices})
+                    .first->second;
     }
 
 private:
-    std::map<std::pair<std::string, CpuSet>, Hardware> kinds_;
+    std::map<std::tuple<std::string, CpuSet, std::vector<bool>>, Hardware> kinds_;
 };
 
 struct Knowledge {
@@ -40,7 +46,7 @@ HardwareSource probed_hardware(const Environment& environment, const Installatio
             signatures.push_back(kind.signature());
         for (const NodeHardware& node : inventory.nodes)
             state->known[node.name] = state->kinds.of(signatures.at(node.kind), inventory.kinds[node.kind],
-                                                      CpuSet::parse(node.granted_cpus));
+                                                      CpuSet::parse(node.granted_cpus), node.devices);
         std::vector<const Hardware*> hardware;
         hardware.reserve(names.size());
         for (const std::string& name : names)
@@ -57,7 +63,8 @@ HardwareSource hardware_from_files(const std::string& path) {
             const Hardware*& kind = state->known[file];
             if (kind == nullptr) {
                 const Topology topology = Topology::from_file(file);
-                kind = state->kinds.of(topology.signature(), topology, topology.cpus());
+                kind = state->kinds.of(topology.signature(), topology, topology.cpus(),
+                                       fabric_devices(topology));
             }
             hardware.push_back(kind);
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/fabric.hpp>
 #include <muster/placement.hpp>
 #include <muster/topology.hpp>
 
@@ -11,6 +12,8 @@ namespace muster {
 struct Hardware {
     Topology topology;
     CpuSet granted;
+    /// With today's port states, where those are known.
+    std::vector<FabricDevice> devices = fabric_devices(topology);
 };
 
 /// The masks of the ranks that the node `name` runs, which `ranks` lists in ascending order. An empty mask

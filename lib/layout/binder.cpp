@@ -40,8 +40,7 @@ std::uint32_t Binder::seats(const State& state, std::size_t policy) {
 }
 
 const NodeCpus& Binder::view(const Hardware& hardware, std::size_t policy) {
-    return remembered(views_, {&hardware, policy},
-                      [&] { return view_node(hardware.topology, hardware.granted, policies_.at(policy)); });
+    return remembered(views_, {&hardware, policy}, [&] { return view_node(hardware, policies_.at(policy)); });
 }
 
 PlanBinder::PlanBinder(const BindingPlan& plan, const std::vector<Application>& applications)

@@ -11,8 +11,7 @@ namespace muster {
 namespace {
 
 /// The fabric devices that an MPI library would use: active ones before others, Omni-Path before the rest.
-std::vector<std::string> network_devices(const Topology& topology) {
-    auto devices = fabric_devices(topology);
+std::vector<std::string> network_devices(std::vector<FabricDevice> devices) {
     for (const auto preferred : {is_active, is_omni_path})
         if (std::any_of(devices.begin(), devices.end(), preferred))
             std::erase_if(devices, [&](const FabricDevice& device) { return !preferred(device); });
@@ -56,8 +55,9 @@ std::vector<CpuSet> rings_of(const Topology& topology, hwloc_obj_t device) {
 
 } // namespace
 
-std::vector<std::vector<CpuSet>> rings_around(const Topology& topology, const std::string& name) {
-    const auto wanted = name == "network" ? network_devices(topology) : std::vector{name};
+std::vector<std::vector<CpuSet>> rings_around(const Hardware& hardware, const std::string& name) {
+    const Topology& topology = hardware.topology;
+    const auto wanted = name == "network" ? network_devices(hardware.devices) : std::vector{name};
     std::map<std::string, hwloc_obj_t> devices;
     std::vector<std::string> names;
     for (hwloc_obj_t device = nullptr; (device = hwloc_get_next_osdev(topology.get(), device)) != nullptr;)

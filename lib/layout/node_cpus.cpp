@@ -74,7 +74,9 @@ std::vector<CpuSet> objects_of(const Topology& topology, Level level, const CpuS
     return objects;
 }
 
-NodeCpus view_node(const Topology& topology, const CpuSet& granted, const BindingPolicy& policy) {
+NodeCpus view_node(const Hardware& hardware, const BindingPolicy& policy) {
+    const Topology& topology = hardware.topology;
+    const CpuSet& granted = hardware.granted;
     NodeCpus view;
     view.cpus = only_listed(
         needed_objects(topology, policy.hwthreads ? Level::hwthread : Level::core, granted), policy);
@@ -94,7 +96,7 @@ NodeCpus view_node(const Topology& topology, const CpuSet& granted, const Bindin
         for (const CpuSet& object : needed_objects(topology, policy.map, usable))
             view.objects.push_back(members(view.cpus, {object}));
     else
-        for (const auto& rings : rings_around(topology, policy.device))
+        for (const auto& rings : rings_around(hardware, policy.device))
             view.objects.push_back(members(view.cpus, rings));
     return view;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <muster/placement.hpp>
-#include <muster/topology.hpp>
+#include <muster/binding.hpp>
 
 namespace muster {
 
@@ -17,13 +16,13 @@ struct NodeCpus {
 };
 
 /// Throws Error if the node lacks an object or device that the policy names, or all of its --cpu-set.
-NodeCpus view_node(const Topology& topology, const CpuSet& granted, const BindingPolicy& policy);
+NodeCpus view_node(const Hardware& hardware, const BindingPolicy& policy);
 
 /// The CPUs within `within` of each object of a level that has any, in logical order. They are disjoint.
 std::vector<CpuSet> objects_of(const Topology& topology, Level level, const CpuSet& within);
 
 /// For each device that `name` means, all the node's CPUs in rings of growing distance. Throws Error if
 /// there is none.
-std::vector<std::vector<CpuSet>> rings_around(const Topology& topology, const std::string& name);
+std::vector<std::vector<CpuSet>> rings_around(const Hardware& hardware, const std::string& name);
 
 } // namespace muster

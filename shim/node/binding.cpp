@@ -14,7 +14,8 @@ std::string report(const Situation& situation, const Topology& topology, const T
 
 } // namespace
 
-void bind_tasks(const Situation& situation, const Topology& topology, std::vector<Task>& tasks) {
+void bind_tasks(const Situation& situation, const Topology& topology,
+                const std::vector<FabricDevice>& devices, std::vector<Task>& tasks) {
     const BindingPlan& plan = situation.plan.binding;
     if (plan.policies.empty() && !plan.report_bindings) return;
     // Another machine's topology has CPUs that are not here, so bindings on it are only computed and
@@ -28,8 +29,8 @@ void bind_tasks(const Situation& situation, const Topology& topology, std::vecto
     }
     if (granted.empty()) return; // Every task has died.
 
-    const auto masks =
-        bind_ranks(plan, situation.plan.step.layout.applications, situation.host, {topology, granted}, ranks);
+    const auto masks = bind_ranks(plan, situation.plan.step.layout.applications, situation.host,
+                                  {topology, granted, devices}, ranks);
     for (std::size_t local_rank = 0; local_rank < tasks.size(); ++local_rank) {
         Task& task = tasks[local_rank];
         const CpuSet& mask = masks[local_rank];

@@ -2,11 +2,12 @@
 
 #include "tasks.hpp"
 
-#include <muster/topology.hpp>
+#include <muster/fabric.hpp>
 
 namespace muster::shim {
 
 /// Gives each task the mask that the plan asks for, within the CPUs that Slurm has granted the tasks.
-void bind_tasks(const Situation& situation, const Topology& topology, std::vector<Task>& tasks);
+void bind_tasks(const Situation& situation, const Topology& topology,
+                const std::vector<FabricDevice>& devices, std::vector<Task>& tasks);
 
 } // namespace muster::shim

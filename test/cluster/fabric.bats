@@ -34,6 +34,31 @@ launch_bound() {
     assert_lines $'0 hfi1_1 - -\n1 hfi1_0 - -'
 }
 
+@test "1n2p: the device follows Muster's own binding" {
+    write_machine n1.xml 4 hfi1_0:1 hfi1_1:0
+    use_machines
+    local -A cases=(
+        ['--map-by=package --rank-by=slot']=$'0 hfi1_1 1\n1 hfi1_0 0'
+        ['--bind-to=core']=$'0 hfi1_1 1\n1 hfi1_1 1'
+        ['--map-by=device=hfi1_0']=$'0 hfi1_0 0\n1 hfi1_0 0'
+    )
+    for options in "${!cases[@]}"; do
+        read -ra words <<< "$options"
+        launch srun --host=n1:2 "${words[@]}" sh -c 'echo $SLURM_PROCID $MUSTER_FABRIC_DEVICE $HFI_UNIT'
+        assert_lines "${cases[$options]}"
+    done
+}
+
+@test "2n2p: the plan and the tasks avoid a device whose port is down on one node" {
+    write_machine n1.xml 4 hfi1_0:0 hfi1_1:1
+    write_machine n2.xml 4 hfi1_0:0:down hfi1_1:1
+    use_machines
+    launch salloc -Q -w n1,n2 srun --host=n1,n2 --map-by=dist --display-map --report-bindings true
+    assert_output_has 'n1    0      0 '
+    assert_output_has 'n2    1      4 '
+    [[ $stderr == *'rank 1 on n2 is bound to CPUs 4 '* ]]
+}
+
 @test "1n4p: unbound tasks share the Omni-Path devices evenly" {
     write_machine n1.xml 4 hfi1_0:0 hfi1_1:1 mlx5_0:0
     use_machines
