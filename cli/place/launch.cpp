@@ -23,6 +23,10 @@ void append(Words& words, const Words& more) {
     words.insert(words.end(), more.begin(), more.end());
 }
 
+std::uint32_t divide_up(std::uint32_t total, std::uint32_t part) {
+    return (total + part - 1) / part;
+}
+
 [[noreturn]] void become(const std::string& program, Words words, const Environment& environment) {
     words.insert(words.begin(), std::filesystem::path(program).filename());
     execvpe(program.c_str(), exec_array(words).data(), exec_array(environment_entries(environment)).data());
@@ -103,6 +107,28 @@ std::vector<std::uint32_t> slots_of(const Layout& layout, const Allocation& allo
     return slots;
 }
 
+/// What to ask of salloc so that the ranks fit, on nodes that Slurm chooses.
+Words size_options(const Request& request, std::uint32_t cpus_per_core) {
+    const Program& first = request.programs.front();
+    const StepShape& shape = request.shape;
+    if (request.programs.size() == 1 && !first.count) return {};
+    // The step may overfill the nodes of -N, but the job may not.
+    if (first.policy.oversubscribe && shape.min_nodes != 0) return {};
+    const BindingPolicy& binding = first.policy.binding;
+    if (request.programs.size() == 1 && binding.per_object != 0 && binding.map == Level::node &&
+        shape.min_nodes == 0 && shape.nodelist.empty())
+        return {fmt::format("--nodes={}", divide_up(first.count.value_or(1), binding.per_object))};
+
+    std::uint32_t ranks = 0;
+    for (const Program& program : request.programs)
+        ranks += program.count.value_or(1);
+    Words options{fmt::format("--ntasks={}", std::max(ranks, shape.min_nodes))};
+    if (request.programs.size() == 1 && first.policy.has_width && shape.cpus_per_task == 1)
+        options.push_back(
+            fmt::format("--cpus-per-task={}", binding.width * (binding.hwthreads ? 1 : cpus_per_core)));
+    return options;
+}
+
 } // namespace
 
 void launch_placed(Invocation invocation, const Request& request, const Allocation& allocation,
@@ -144,25 +170,28 @@ void launch_anywhere(Invocation invocation, const Request& request, const Bindin
     // Slurm would size the job by filling its first nodes, and a cycle skips the nodes that are full.
     const StepShape& shape = request.shape;
     if (policy.mapping == Policy::Mapping::node && shape.ranks && !shape.ranks_per_node &&
-        shape.min_nodes != 0 && shape.min_nodes == shape.max_nodes && *shape.ranks % shape.min_nodes == 0)
-        options.push_back(fmt::format("--ntasks-per-node={}", *shape.ranks / shape.min_nodes));
+        shape.min_nodes != 0 && shape.min_nodes == shape.max_nodes) {
+        const std::uint32_t most = divide_up(*shape.ranks, shape.min_nodes);
+        if (*shape.ranks % shape.min_nodes == 0)
+            options.push_back(fmt::format("--ntasks-per-node={}", most));
+        else if (!shape.overcommit && !invocation.line.find("mincpus"))
+            options.push_back(fmt::format("--mincpus={}", most * shape.cpus_per_task));
+    }
     run_srun(invocation, std::move(options), invocation.line.command, {.binding = binding});
 }
 
-void launch_in_new_job(Invocation invocation, const Request& request, const std::vector<std::string>& nodes) {
-    std::vector<std::string_view> replaced{"exclusive", "distribution"};
-    if (!nodes.empty()) replaced.insert(replaced.end(), {"nodes", "nodelist", "ntasks", "ntasks-per-node"});
+void launch_in_new_job(Invocation invocation, const Request& request, const std::vector<std::string>& nodes,
+                       std::uint32_t cpus_per_core) {
+    std::vector<std::string_view> replaced{"exclusive", "distribution", "ntasks"};
+    if (!nodes.empty()) replaced.insert(replaced.end(), {"nodes", "nodelist", "ntasks-per-node"});
     Words words = job_options(invocation.line, replaced);
     append(words, {"--exclusive", "--kill-command"});
     if (!invocation.line.find("verbose") && !invocation.line.find("v")) words.emplace_back("--quiet");
     append(words, name_option(invocation.line, request));
-    std::uint32_t ranks = 0;
-    for (const Program& program : request.programs)
-        ranks += program.count.value_or(1);
     if (!nodes.empty())
         append(words, {"--nodelist=" + fold_hostlist(nodes), fmt::format("--nodes={}", nodes.size())});
-    else if (request.programs.size() > 1 || request.programs.front().count)
-        words.push_back(fmt::format("--ntasks={}", std::max(ranks, request.shape.min_nodes)));
+    else
+        append(words, size_options(request, cpus_per_core));
     // The same defaults have other names for salloc.
     for (const std::string name : {"ACCOUNT", "CONSTRAINT", "GPUS", "GPUS_PER_NODE", "GRES", "PARTITION",
                                    "QOS", "RESERVATION", "TIMELIMIT", "WCKEY"})

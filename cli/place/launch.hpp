@@ -22,6 +22,6 @@ struct Invocation {
 
 /// Asks for whole nodes with salloc, and runs srun as it was called inside that job. `nodes` may be empty.
 [[noreturn]] void launch_in_new_job(Invocation invocation, const Request& request,
-                                    const std::vector<std::string>& nodes);
+                                    const std::vector<std::string>& nodes, std::uint32_t cpus_per_core);
 
 } // namespace muster::cli

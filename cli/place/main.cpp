@@ -12,6 +12,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 namespace muster::cli {
 namespace {
 
@@ -40,13 +42,23 @@ PlacementTexts texts_of(const std::map<std::string, std::string>& options) {
     launch_placed(invocation, request, allocation, placement);
 }
 
+/// Whether OVERSUBSCRIBE may be needed on the nodes of -N, for which Slurm would refuse to make a job.
+bool may_overfill(const Request& request, const Allocation& cluster) {
+    const StepShape& shape = request.shape;
+    if (!request.programs.front().policy.oversubscribe || shape.overcommit || shape.min_nodes == 0)
+        return false;
+    return std::any_of(cluster.nodes.begin(), cluster.nodes.end(), [&](const AllocatedNode& node) {
+        return shape.ranks.value_or(0) > std::uint64_t{node.cpus} / shape.cpus_per_task * shape.max_nodes;
+    });
+}
+
 [[noreturn]] void place_without_job(const Invocation& invocation, const PlacementCall& call,
                                     const Request& request) {
     const Allocation cluster = load_cluster(binds(request));
     std::uint32_t cpus_per_core = std::numeric_limits<std::uint32_t>::max();
     for (const AllocatedNode& node : cluster.nodes)
         cpus_per_core = std::min(cpus_per_core, std::max(1U, node.cpus / std::max(1U, node.cores)));
-    if (auto binding = bind_anywhere(request, cpus_per_core)) {
+    if (auto binding = bind_anywhere(request, cpus_per_core); binding && !may_overfill(request, cluster)) {
         // The map is shown once Slurm has chosen the nodes, and only they know the masks.
         binding->report_bindings = call.given("display-map") && binds(request);
         launch_anywhere(invocation, request, *binding);
@@ -59,7 +71,7 @@ PlacementTexts texts_of(const std::map<std::string, std::string>& options) {
         if (!nodes.empty()) place_and_launch(invocation, call, request, cluster, no_hardware);
     } catch (const NeedsJob&) {
     }
-    launch_in_new_job(invocation, request, nodes);
+    launch_in_new_job(invocation, request, nodes, cpus_per_core);
 }
 
 [[noreturn]] void place_step(const PlacementCall& call, const Environment& environment) {
