@@ -1,6 +1,8 @@
 #include "options.hpp"
 
+#include <muster/host_spec.hpp>
 #include <muster/placement.hpp>
+#include <muster/policy.hpp>
 
 #include <algorithm>
 #include <cstdlib>
@@ -62,6 +64,13 @@ void register_all(spank_t spank, std::vector<spank_option> options, spank_opt_cb
     }
 }
 
+/// A slip should not wait in the queue to be found. Files are left alone, because the job may write them.
+void check_placement(const Options& options) {
+    const auto text = [&](const char* name) { return lookup(options, name).value_or(""); };
+    if (options.contains("host")) parse_host_list(text("host"), "--host");
+    parse_policy({text("map-by"), text("rank-by"), text("bind-to"), text("cpu-set")});
+}
+
 } // namespace
 
 void register_options(spank_t spank) {
@@ -73,6 +82,7 @@ const Options& given_options() {
 }
 
 void pass_options_to_job(spank_t spank) {
+    check_placement(given_options());
     // Slurm has noted only the last value of each, and "(null)" for none.
     for (const auto& [name, value] : given_options())
         spank_job_control_setenv(spank, variable_of(name).c_str(), value.c_str(), 1);
