@@ -14,7 +14,8 @@ Counts capped(Counts counts, const Counts& limits) {
     return counts;
 }
 
-/// What ppr or --ntasks-per-node gives each node. Empty without them.
+/// What ppr, which is a program's own, or --ntasks-per-node, which is the step's, gives each node. Empty
+/// without them.
 Counts quotas(const Policy& policy, const StepShape& shape, const Capacity& capacity) {
     const std::uint32_t each =
         policy.mapping == Policy::Mapping::ppr ? policy.binding.per_object : shape.ranks_per_node.value_or(0);
@@ -23,6 +24,8 @@ Counts quotas(const Policy& policy, const StepShape& shape, const Capacity& capa
         for (std::size_t node = 0; node < capacity.objects.size(); ++node)
             quota[node] =
                 std::min<std::uint64_t>(std::uint64_t{each} * capacity.objects[node], max_ranks + 1);
+    for (std::size_t node = 0; shape.ranks_per_node && node < quota.size(); ++node)
+        quota[node] -= std::min(quota[node], capacity.earlier[node]);
     return quota;
 }
 
@@ -53,6 +56,8 @@ Counts count_ranks(const Program& program, const StepShape& shape, const Capacit
                                                  : total_of(quota);
     if (wanted > max_ranks) throw Error("{} are past the limit of {}", count_of(wanted, "rank"), max_ranks);
     const auto count = static_cast<std::uint32_t>(wanted);
+    if (!quota.empty() && total_of(quota) == 0)
+        throw Error("{} leaves no room beside the earlier programs", quota_option(policy, shape));
     if (!quota.empty() && count > total_of(quota))
         throw Error("-n {} and {} contradict each other: that gives {} on {}", count,
                     quota_option(policy, shape), count_of(total_of(quota), "rank"),

@@ -23,8 +23,11 @@ Policy with_cpus_per_task(Policy policy, std::uint32_t cpus_per_task, std::uint3
     if (policy.has_width || policy.mapping == Mapping::rankfile || cpus_per_task == 1) return policy;
     const Level cpu = binding.hwthreads ? Level::hwthread : Level::core;
     binding.width = binding.hwthreads ? cpus_per_task : (cpus_per_task + cpus_per_core - 1) / cpus_per_core;
-    if (binding.width > 1 && binding.map >= cpu && policy.mapping == Mapping::object)
+    if (binding.width > 1 && binding.map >= cpu && policy.mapping == Mapping::object) {
+        policy.mapping = Mapping::slot;
         binding.map = Level::node;
+        if (policy.ranking == Ranking::fill) policy.ranking = Ranking::slot;
+    }
     if (!policy.bind_chosen && binding.bind != Level::node) binding.bind = cpu;
     policy.bind_by_size = false;
     return policy;
@@ -183,6 +186,7 @@ private:
             capacity.slots.push_back(host.slots);
             capacity.implicit.push_back(host.implicit ? 1 : 0);
             capacity.most.push_back(host.max_slots);
+            capacity.earlier.push_back(load_[number(host.node)]);
             if (!selection.counted || !has_list)
                 capacity.ceiling.push_back(std::max(host.ceiling, host.slots));
             may_overload = may_overload || !surely_binds(host.node, std::max(host.ceiling, host.slots));

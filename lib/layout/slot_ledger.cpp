@@ -63,7 +63,7 @@ Selection SlotLedger::whole_allocation(const Program& program) {
         const std::uint32_t by_cpus = slots_in(program, node.cpus);
         const std::uint32_t slots =
             program.policy.binding.hwthreads ? by_cpus : std::min(by_cpus, node.cores);
-        const std::uint32_t tasks = std::min(node.tasks, by_cpus);
+        const std::uint32_t tasks = request_.shape.overcommit ? node.tasks : std::min(node.tasks, by_cpus);
         // The job's own task count is the default for the command line's program, as it is for mpirun.
         const bool as_submitted = tasks != 0 && request_.running.empty() && program.origin.empty();
         all.hosts.push_back({NodeIndex{index}, as_submitted ? tasks : slots, std::max(slots, tasks),

@@ -49,6 +49,8 @@ use_unlike_nodes() {
     assert_no_stderr
     launch salloc -Q -N2 --ntasks-per-node=2 --exclusive srun --map-by=node whereami
     assert_nodes 'n1 n2 n1 n2'
+    launch salloc -Q -N2 -n4 --overcommit srun --map-by=node whereami
+    assert_nodes 'n1 n2 n1 n2'
 }
 
 @test "tasks run where muster plan says, with its masks, also on unlike nodes" {
@@ -89,7 +91,7 @@ END
 
 @test "each program of --app has its own arguments, directory and variables" {
     cat > apps << 'END'
--n 1 whereami : 'a b' %t ''
+-n 1 whereami ':' 'a b' %t ''
 -n 1 --wdir /tmp -x COLOUR=red sh -c 'echo 1 $PWD $COLOUR'
 -n 1 sh -c 'echo 2 ${COLOUR-none}; env | grep MUSTERAPP; true'
 END
@@ -142,6 +144,33 @@ END
     launch srun --host=+n0 true
     assert_failure
     assert_message '"+n0" is relative to an allocation'
+}
+
+@test "without an allocation, the job is sized for the policy" {
+    launch srun -N3 -n5 --map-by=node whereami
+    assert_nodes 'n1 n2 n3 n1 n2'
+    launch srun -n5 --map-by=ppr:2:node whereami
+    assert_nodes 'n1 n1 n2 n2 n3'
+    launch srun -N1 -n9 --map-by=slot:OVERSUBSCRIBE whereami
+    assert_nodes 'n1 n1 n1 n1 n1 n1 n1 n1 n1'
+    use_unlike_nodes
+    launch srun -n3 --map-by=slot:PE=4 whereami
+    assert_nodes 'n1 n1 n2'
+}
+
+@test "sbatch and salloc refuse a bad list or policy at once" {
+    launch sbatch --map-by=cor3 --wrap=true
+    assert_failure
+    assert_message '"cor3" is unknown'
+    launch salloc --host=n1:x true
+    assert_failure
+    assert_message 'the slot count "x"'
+}
+
+@test "-c with a binding alone maps by slot" {
+    use_unlike_nodes
+    launch muster plan --nodes=n1 --topology=n1.xml -c4 --bind-to=core
+    assert_output_has 'map by slot:PE=2, rank by slot, bind to core'
 }
 
 @test "bad requests are refused before any task starts" {

@@ -19,6 +19,8 @@ TEST(Programs, ShareNodesButNotCpus) {
                     {"--app={}", "a:0-1 a:2-3", "-n 1 one\n-n 1 --bind-to core two\n"},
                     {"--app={} --host=a,b,a --map-by=seq --bind-to=none", "a b a", "-n 2 one\ntwo\n"},
                     {"--app={} --bind-to=none", "a b c d a", "-N 1 one\n-n 1 two\n"},
+                    {"--app={} --ntasks-per-node=1", "a b c d", "-n 2 one\ntwo\n"},
+                    {"--app={}", "b a a c", "-H b one ':' a: : -H a:2 -- two :\n-H c three\n"},
                 });
     CHECK_TEXT_EQUAL("b:2-3 b:0-1",
                      planner.plan("--app={} --rankfile=" + planner.file("rank 0=b slot=1\nrank 1=b slot=0\n"),
@@ -41,22 +43,23 @@ TEST(Programs, LinesAreReadAsPeopleWriteThem) {
 }
 
 TEST(Programs, BadLinesAreRefusedWithTheirNumber) {
-    check_refusals(planner,
-                   {
-                       {"--app={}", R"(:2: the option "--mca" is unknown)", "-n 1 one\n--mca x y two\n"},
-                       {"--app={}", ":1: the line names no program", "-n 1\n"},
-                       {"--app={}", R"("-n" needs a value)", "-n\n"},
-                       {"--app={}", "repeats", "-n 1 -n 2 one\n"},
-                       {"--app={}", "never closed", "one 'a\n"},
-                       {"--app={}", "no variable that is set", "-x UNSET one\n"},
-                       {"--app={}", R"(:2: --host: "z" is outside)", "-n 1 one\n--host z two\n"},
-                       {"--app={}", R"(:1: --map-by: "x")", "--map-by x one\n"},
-                       {"--app={}", ":2: too few slots", "one\n-n 1 two\n"},
-                       {"--app={}", "earlier programs left 6", "--host a:10 one\n--host a:10 two\n"},
-                       {"--app={}", "names no program", "\n"},
-                       {"--app={} -n 3", "-n 3 and the 2 ranks of --app=", "-n 2 one\n"},
-                       {"--app={} ./two", R"(the command "./two" contradict)", "-n 2 one\n"},
-                   });
+    check_refusals(
+        planner, {
+                     {"--app={}", R"(:2: the option "--mca" is unknown)", "-n 1 one\n--mca x y two\n"},
+                     {"--app={}", ":1: the line names no program", "-n 1\n"},
+                     {"--app={}", R"("-n" needs a value)", "-n\n"},
+                     {"--app={}", "repeats", "-n 1 -n 2 one\n"},
+                     {"--app={}", "never closed", "one 'a\n"},
+                     {"--app={}", "no variable that is set", "-x UNSET one\n"},
+                     {"--app={}", R"(:2: --host: "z" is outside)", "-n 1 one\n--host z two\n"},
+                     {"--app={}", R"(:1: --map-by: "x")", "--map-by x one\n"},
+                     {"--app={}", ":2: too few slots", "one\n-n 1 two\n"},
+                     {"--app={}", "earlier programs left 6", "--host a:10 one\n--host a:10 two\n"},
+                     {"--app={}", "names no program", "\n"},
+                     {"--app={} --ntasks-per-node=1", ":2: --ntasks-per-node=1 leaves no room", "one\ntwo\n"},
+                     {"--app={} -n 3", "-n 3 and the 2 ranks of --app=", "-n 2 one\n"},
+                     {"--app={} ./two", R"(the command "./two" contradict)", "-n 2 one\n"},
+                 });
 }
 
 TEST(Programs, ChildrenGoIntoFreeSlotsAndCpus) {
