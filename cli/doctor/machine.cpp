@@ -31,7 +31,7 @@ bool is_free(std::uint16_t port) {
 std::string examine_ports(const Site& site) {
     const std::optional<PortRange> range = site.ports ? site.ports : srun_port_range();
     if (!range) return "any, since neither ports= nor SrunPortRange is set";
-    const std::string name =
+    std::string name =
         fmt::format("{}={}-{}", site.ports ? "ports" : "SrunPortRange", range->low, range->high);
     std::uint32_t free = 0;
     for (std::uint32_t port = range->low; port <= range->high && free < ports_of_a_step; ++port)
@@ -44,7 +44,7 @@ std::string examine_ports(const Site& site) {
 std::string examine_topology(const Site& site, const std::string& node) {
     if (node.empty() && (site.topology.empty() || site.topology.find("%n") != std::string::npos))
         return "not checked, since this machine is not a node";
-    const std::string origin = load_node_topology(topology_file(site.topology, node)).origin;
+    std::string origin = load_node_topology(topology_file(site.topology, node)).origin;
     if (site.topology.empty() && !origin.starts_with(record_directory))
         throw Fault{fmt::format("{} has no current record, so every step discovers the hardware anew",
                                 record_directory),

@@ -76,8 +76,8 @@ need_slurm() { slurm_is_at_least "$1" || skip "is about Slurm $1 and later"; }
 }
 
 # A plain, a heterogeneous, a placed and a failing step, on the test's own cluster.
-assert_steps_work() { # [SALLOC_OPTION]...
-    local job=(salloc --quiet -N2 --exclusive "$@")
+assert_steps_work() {
+    local job=(salloc --quiet -N2 --exclusive)
     launch "${job[@]}" srun --mpi=muster -n4 -m cyclic hello-openmpi brief
     assert_output_has "ok size=4"
     launch "${job[@]}" srun --mpi=muster -N1 -n1 wireup full 8 : -N1 -n2 wireup full 8
