@@ -102,6 +102,7 @@ need_program() { [[ -x $MUSTER_TEST_PROGRAMS/$1 ]] || missing "$1, whose MPI lib
 need_command() { command -v "$1" > /dev/null || missing "the command $1"; }
 need_slurms_pmix() { [[ $(inside srun --mpi=list 2>&1) == *pmix* ]] || missing "a Slurm built with PMIx"; }
 need_cgroups() { [[ -e /sys/fs/cgroup/freezer/tasks ]] || missing "cgroup v1"; }
+need_maps() { [[ -z ${MUSTER_TEST_WITHOUT_MAPS-} ]] || skip "asks where other nodes' ranks are"; }
 
 slurm_is_at_least() { # VERSION
     printf '%s\n' "$1" "$(inside srun --version | cut -d' ' -f2)" | sort --version-sort --check=quiet
