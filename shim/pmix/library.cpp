@@ -35,8 +35,14 @@ bool library_has_ds21() {
 }
 
 Environment common_settings() {
-    // In MiB. Past 32, servers and clients of OpenPMIx 6 would hang up; they also misread 0 for "no limit".
-    return {{"PMIX_MCA_ptl_base_max_msg_size", "2047"}};
+    return {
+        // In MiB. Past 32, servers and clients of OpenPMIx 6 would hang up; they also misread 0 for "no
+        // limit".
+        {"PMIX_MCA_ptl_base_max_msg_size", "2047"},
+        // Ranks' addresses hardly compress, and loading the component is a tenth of a client's start.
+        {"PMIX_MCA_pcompress", "^zlib,zlibng"},
+        {"PMIX_MCA_pcompress_base_silence_warning", "1"},
+    };
 }
 
 void configure_library(const std::string& directory, const std::optional<Environment>& shared_store) {
@@ -44,8 +50,6 @@ void configure_library(const std::string& directory, const std::optional<Environ
         // The doorman asks the kernel who a client is. munge would cost a round trip and prove less.
         {"PMIX_MCA_psec", "native"},
         {"PMIX_MCA_gds", shared_store ? "ds21,hash" : "hash"},
-        // Ranks' addresses hardly compress, and OpenPMIx 6 would try on every fence.
-        {"PMIX_MCA_pcompress_base_limit", std::to_string(std::size_t{1} << 40U)},
         // Thousands of nodes must not look up the user, and read files in the user's home, all at once.
         {"PMIX_PARAM_FILE_PASSED", "1"},
         {"HOME", directory},
