@@ -43,6 +43,9 @@ void Roster::connected(Rank rank) {
 }
 
 void Roster::finalized(Rank rank) {
+    for (const Entry& entry : waits_)
+        if (entry.rank == rank && entry.wait.ordinal > 0)
+            states_.at(rank).abandoned.push_back(entry.wait.awaited);
     --states_.at(rank).connections;
     judge(rank);
 }
@@ -134,7 +137,18 @@ void Roster::depart(Rank rank) {
     departure_report_.start(time_to_report);
 }
 
+/// Once the node has left, nobody relays these, so whoever still waits in one would wait for ever.
+void Roster::retract_abandoned_collectives() {
+    for (auto& [rank, state] : states_) {
+        if (state.abandoned.empty()) continue;
+        for (const ProcessSet& members : std::exchange(state.abandoned, {}))
+            --state.collectives.at(members);
+        depart(rank);
+    }
+}
+
 void Roster::report_departures() {
+    if (all_ended()) retract_abandoned_collectives();
     for (const Departure& departure : std::exchange(departures_, {}))
         handlers_.report(departure);
 }

@@ -58,12 +58,15 @@ private:
         bool lost = false;
         std::optional<int> wait_status;
         std::map<ProcessSet, std::uint32_t> collectives;
+        /// Those in which the rank was still waiting when it finalized.
+        std::vector<ProcessSet> abandoned;
     };
 
     void judge(Rank rank);
     void confirm_suspicion();
     void convict(Rank rank);
     void depart(Rank rank);
+    void retract_abandoned_collectives();
     void fail(Rank rank, int status, std::string_view what);
     Waiter begin_wait(Rank rank, Wait wait);
     void report_waits();

@@ -118,8 +118,8 @@ void Clients::note_request(int fd, Client& client, std::uint32_t tag, std::span<
         break;
     }
     case Command::finalize:
-        clients_.erase(fd);
         node_.roster().finalized(rank);
+        clients_.erase(fd);
         break;
     default:
         break;

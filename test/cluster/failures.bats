@@ -86,6 +86,12 @@ setup_file() { start_cluster --nodes 3 --cpus 2; }
     assert_message "rank 1 on node n2 exited with status 0 after finalizing"
 }
 
+@test "3n3p: a rank finalizes inside a fence that its node has yet to relay" {
+    launch srun --mpi=muster -N3 act init fence 0:enter 1:sleep=500 1:fence 2:fence finalize
+    assert_status 1
+    assert_message "rank 0 on node n1 exited with status 0 after finalizing"
+}
+
 @test "3n6p: a shim is killed" {
     start_step 6 srun --mpi=muster -N3 -n6 act survive init fence mark=up await=never
     signal_on n2 muster-shim KILL

@@ -40,6 +40,11 @@ static void do_fence(const char* kind) {
     fence(strcmp(kind, "collect") == 0);
 }
 
+static void do_enter(const char* unused) {
+    (void)unused;
+    check(PMIx_Fence_nb(NULL, 0, NULL, 0, NULL, NULL), "enter a fence");
+}
+
 static void do_exit(const char* status) {
     _exit((int)number(status));
 }
@@ -115,6 +120,7 @@ static const struct {
     {"init", do_init},         //
     {"finalize", do_finalize}, //
     {"fence", do_fence},       // [=collect]
+    {"enter", do_enter},       // a fence, without waiting for its end
     {"exit", do_exit},         // =STATUS
     {"raise", do_raise},       // =SIGNAL
     {"abort", do_abort},       // =CODE[,MESSAGE]
