@@ -6,11 +6,20 @@
 #include <muster/installation.hpp>
 #include <muster/process.hpp>
 
+#include <sys/wait.h>
+
 #include <algorithm>
 #include <csignal>
 
 namespace muster::shim {
 namespace {
+
+/// A wait that has just been answered is still on record for a moment.
+constexpr std::chrono::seconds time_to_withdraw_waits{1};
+
+auto involves(StepNumber step) {
+    return [step](const auto& tie) { return tie.first.first == step || tie.first.second == step; };
+}
 
 /// Open MPI 5 keeps a namespace's number in 15 bits.
 constexpr std::size_t max_steps = 32767;
@@ -59,7 +68,8 @@ Universe::Universe(Loop& loop, std::string socket_name)
                         return std::any_of(members_.begin(), members_.end(),
                                            [](const auto& member) { return member.second.has_disconnected; });
                     },
-                .ended = [this](ProcessId parent, int status) { child_has_ended(parent, status); }}) {}
+                .ended = [this](ProcessId parent, int status) { child_has_ended(parent, status); }}),
+      mourning_(loop, [this] { note_broken_steps(); }) {}
 
 Step* Universe::find(StepNumber step) {
     const auto member = members_.find(step);
@@ -170,14 +180,28 @@ void Universe::srun_is_done(StepNumber number, std::optional<int> slurm_status) 
     Step* step = find(number);
     if (step == nullptr || step->exit_status()) return;
     step->srun_is_done(slurm_status.value_or(128 + SIGKILL));
-    const bool cut_short = !slurm_status || !step->has_ended_in_order();
-    const bool connected = std::any_of(connections_.begin(), connections_.end(), [&](const auto& entry) {
-        return entry.first.first == number || entry.first.second == number;
-    });
-    if (cut_short && (connected || step->description().parent || spawner_.has_children(number)))
+    // A shim stays until its children have ended, so an srun that is done before them was cancelled.
+    const bool has_children = spawner_.has_children(number);
+    const bool cut_short = has_children || !slurm_status || !step->has_ended_in_order();
+    const bool connected = std::any_of(connections_.begin(), connections_.end(), involves(number));
+    if (cut_short && (connected || has_children || step->description().parent))
         fail(number, {std::max(*step->exit_status(), 1), "the step was cancelled"});
+    if (cut_short || step->is_ending()) {
+        broken_steps_.emplace(number, std::max(*step->exit_status(), 1));
+        mourning_.stop();
+        mourning_.start(time_to_withdraw_waits);
+    }
     step->end(std::nullopt);
     dismiss_finished_steps();
+}
+
+/// Their shims have reported no departures, and a step that is not connected yet may be waiting for them.
+void Universe::note_broken_steps() {
+    for (const auto& [step, status] : std::exchange(broken_steps_, {})) {
+        const RankSet all(Rank{0}, descriptions_.at(number(step)).layout.ranks.size());
+        mourned_.insert(step);
+        report(stalls_.note(step, {.ranks = all, .wait_status = W_EXITCODE(status, 0), .initialized = true}));
+    }
 }
 
 void Universe::dismiss_finished_steps() {
@@ -193,9 +217,7 @@ void Universe::dismiss_finished_steps() {
         member = members_.erase(member);
         names_.step_has_ended(number);
         stalls_.forget_waits(number);
-        std::erase_if(connections_, [&](const auto& entry) {
-            return entry.first.first == number || entry.first.second == number;
-        });
+        std::erase_if(connections_, involves(number));
         dismiss(*status);
     }
     loop_.post([this] { spawner_.advance(); });
@@ -220,6 +242,7 @@ void Universe::note(NodeId node, const Waiting& waiting) {
                 member->second.roll_call->is_awaited();
             }
     report(stalls_.note(node, waiting));
+    if (find(node.step)->is_ending()) return;
     for (const auto& [wait, rank] : waiting.waits)
         if (const auto ranks = stalls_.crossed_protocols(wait))
             fail(node.step,
@@ -241,7 +264,13 @@ std::string Universe::name_of(ProcessId process, StepNumber reader) const {
 }
 
 void Universe::report(const std::optional<Stalls::Stall>& stall) {
-    if (!stall) return;
+    const Step* waiter = stall ? find(stall->waiter.step) : nullptr;
+    if (waiter == nullptr || waiter->is_ending()) return;
+    if (mourned_.contains(stall->absent.step))
+        return fail(stall->waiter.step,
+                    {status_for(stall->wait_status),
+                     fmt::format("step {} has failed or was cancelled, while this step waits for it",
+                                 descriptions_.at(number(stall->absent.step)).slurm_id)});
     fail(stall->waiter.step,
          {status_for(stall->wait_status),
           fmt::format("{} {} {}, while other ranks wait for it", name_of(stall->absent, stall->waiter.step),
@@ -299,8 +328,10 @@ void Universe::child_has_ended(ProcessId parent, int status) {
 void Universe::forward(NodeId source, const Event& event) {
     for (auto& [number, member] : members_) {
         if (event.audience && !event.audience->contains(number)) continue;
-        const RankSet ranks = event.audience ? event.audience->at(number) : everyone();
-        for (const NodeIndex node : nodes_of(member.step->description().layout.ranks, ranks))
+        const RankMap& map = member.step->description().layout.ranks;
+        // An audience may name ranks that do not exist. Each node picks its own from it.
+        const bool is_narrow = event.audience && event.audience->at(number).limit() <= map.size();
+        for (const NodeIndex node : nodes_of(map, is_narrow ? event.audience->at(number) : everyone()))
             if (NodeId{number, node} != source) member.step->send(node, event);
     }
 }

@@ -21,7 +21,6 @@ public:
     Plan admit(Launcher launcher, JoinRequest request, Dismiss dismiss);
     /// With nothing if srun has died.
     void srun_is_done(StepNumber step, std::optional<int> slurm_status);
-    [[nodiscard]] bool empty() const { return members_.empty(); }
 
     /// Null once the step has ended.
     [[nodiscard]] Step* find(StepNumber step);
@@ -54,6 +53,7 @@ private:
     void report(const std::optional<Stalls::Stall>& stall);
     [[nodiscard]] Answer describe(const Describe& wanted) const;
     void child_has_ended(ProcessId parent, int status);
+    void note_broken_steps();
     void dismiss_finished_steps();
 
     Loop& loop_;
@@ -67,6 +67,10 @@ private:
     Names names_;
     Stalls stalls_;
     Spawner spawner_;
+    /// Steps that have failed or were cancelled: with their status until stalls_ is told, and then by number.
+    std::map<StepNumber, int> broken_steps_;
+    std::set<StepNumber> mourned_;
+    Timer mourning_;
 };
 
 } // namespace muster::shim

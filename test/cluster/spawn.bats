@@ -123,6 +123,19 @@ END
     assert_success
 }
 
+@test "cancelling a step ends the children that have outlasted its ranks" {
+    script job << 'END'
+srun --mpi=muster -N1 -n1 sh -c 'spawner-openmpi 1 fate=orphan && touch done' & srun=$!
+until [ -e done ]; do sleep 0.05; done
+sleep 0.5
+scancel $SLURM_JOB_ID.0
+wait $srun
+END
+    launch salloc --quiet -N2 --exclusive ./job
+    assert_failure
+    assert_message "the step was cancelled"
+}
+
 @test "mpi4py's MPIPoolExecutor works from one task" {
     /usr/bin/python3 -c 'import mpi4py' || missing "python3-mpi4py"
     cat > pool.py << 'END'

@@ -89,6 +89,16 @@ END
     assert_message "in the connected step" "rank 1 on node" "was killed by signal 9"
 }
 
+@test "a step that waits to connect to one that dies ends too" {
+    in_job << 'END'
+step --universe=u -N1 -n1 sh -c 'echo $PMIX_NAMESPACE > name; exec act init await=ready.0 raise=9' 2> /dev/null &
+until [ -s name ]; do sleep 0.05; done
+step --universe=u -N1 -n1 act init mark=ready connect="$(< name)" finalize
+END
+    assert_status 137
+    assert_message "has failed or was cancelled, while this step waits for it"
+}
+
 @test "a name that is too long is refused" {
     launch srun --universe="$(printf 'u%.0s' {1..49})" true
     assert_failure

@@ -4,8 +4,8 @@
 //
 // rounds=N spawns N times in turn, generations=N lets the children spawn too, multiple=1 starts them as two
 // applications, each=1 has every parent spawn on its own, program=NAME starts that instead, and fate=abort,
-// kill, stay, late or status says what the last child does. Any other setting is an info key. Each child
-// prints a line about itself, and parent 0 prints "ok", or "refused" if the spawn is.
+// kill, stay, orphan, late or status says what the last child does. Any other setting is an info key. Each
+// child prints a line about itself, and parent 0 prints "ok", or "refused" if the spawn is.
 #define _GNU_SOURCE
 #include <mpi.h>
 
@@ -126,6 +126,7 @@ int main(int argc, char** argv) {
         printf("%s universe %d key %s\n", spawned ? "ok" : "refused", attribute(MPI_UNIVERSE_SIZE),
                getenv("FI_OPX_UUID"));
     MPI_Finalize();
+    if (strcmp(fate, "orphan") == 0) pause();
     if (strcmp(fate, "late") == 0) {
         sleep(1);
         puts("the late child is done");

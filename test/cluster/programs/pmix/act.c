@@ -45,6 +45,12 @@ static void do_enter(const char* unused) {
     check(PMIx_Fence_nb(NULL, 0, NULL, 0, NULL, NULL), "enter a fence");
 }
 
+static void do_connect(const char* name) {
+    pmix_proc_t both[] = {peer(PMIX_RANK_WILDCARD), peer(PMIX_RANK_WILDCARD)};
+    snprintf(both[1].nspace, sizeof both[1].nspace, "%s", name);
+    check(PMIx_Connect(both, 2, NULL, 0), "connect");
+}
+
 static void do_exit(const char* status) {
     _exit((int)number(status));
 }
@@ -121,6 +127,7 @@ static const struct {
     {"finalize", do_finalize}, //
     {"fence", do_fence},       // [=collect]
     {"enter", do_enter},       // a fence, without waiting for its end
+    {"connect", do_connect},   // =NAMESPACE
     {"exit", do_exit},         // =STATUS
     {"raise", do_raise},       // =SIGNAL
     {"abort", do_abort},       // =CODE[,MESSAGE]

@@ -114,6 +114,9 @@ static void events(void) {
                                      info_of(PMIX_EVENT_CUSTOM_RANGE, &target, PMIX_PROC)};
         check(PMIx_Notify_event(to_node, &me, PMIX_RANGE_LOCAL, infos, 1, NULL, NULL), "notify");
         check(PMIx_Notify_event(to_rank, &me, PMIX_RANGE_CUSTOM, infos, 2, NULL, NULL), "notify");
+        const pmix_proc_t nobody = peer(99);
+        const pmix_info_t astray[] = {infos[0], info_of(PMIX_EVENT_CUSTOM_RANGE, &nobody, PMIX_PROC)};
+        check(PMIx_Notify_event(to_rank, &me, PMIX_RANGE_CUSTOM, astray, 2, NULL, NULL), "notify");
         check(PMIx_Notify_event(to_step, &me, PMIX_RANGE_NAMESPACE, infos, 1, NULL, NULL), "notify");
     } else {
         sem_wait(&last_event);
