@@ -41,9 +41,8 @@ struct TaskSetup {
     Environment set;
     std::vector<std::string> unset;
     std::vector<std::uint32_t> cpus; ///< OS indexes. Empty: the mask stays.
-    std::string directory;           ///< Empty: it stays.
     std::string notice;              ///< For the task to say once all this holds.
-    MUSTER_FIELDS(set, unset, cpus, directory, notice)
+    MUSTER_FIELDS(set, unset, cpus, notice)
 };
 
 } // namespace muster

@@ -1,12 +1,15 @@
 #include "command_line.hpp"
 
 #include <muster/error.hpp>
+#include <muster/hostlist.hpp>
 #include <muster/process.hpp>
+#include <muster/text.hpp>
 
 #include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 namespace muster::plugin {
 namespace {
@@ -23,15 +26,30 @@ __attribute__((constructor)) void note_arguments(int count, char** arguments) {
 CommandLine::CommandLine() : words_(process_arguments.begin(), process_arguments.end()) {}
 
 void CommandLine::add_part(int options_read) {
+    // Slurm reads a component once for each of its groups.
+    if (repeats_ > 0) {
+        --repeats_;
+        return;
+    }
     // Slurm reads each component as a command line of its own, with the colon as its first word.
     const std::size_t base = parts_.empty() ? 0 : parts_.back().end;
     const std::size_t command = std::min(base + options_read, words_.size());
     const auto colon = std::find(words_.begin() + static_cast<std::ptrdiff_t>(command), words_.end(), ":");
     parts_.push_back({base + 1, command, static_cast<std::size_t>(colon - words_.begin())});
+    const std::vector<std::uint32_t> groups = groups_of(parts_.size() - 1);
+    repeats_ = groups.empty() ? 0 : groups.size() - 1;
+}
+
+std::vector<std::uint32_t> CommandLine::groups_of(std::size_t part) const {
+    const std::string list = option("--het-group", part).value_or("");
+    std::set<std::uint32_t> groups;
+    for (const std::string& name : expand_hostlist(list.empty() ? "" : "g[" + list + "]"))
+        groups.insert(parse_number<std::uint32_t>(name.substr(1)).value_or(0));
+    return {groups.begin(), groups.end()};
 }
 
 bool CommandLine::complete() const {
-    return !parts_.empty() && parts_.back().end + 1 >= words_.size();
+    return repeats_ == 0 && !parts_.empty() && parts_.back().end + 1 >= words_.size();
 }
 
 std::vector<std::string> CommandLine::command_of(std::size_t part) const {

@@ -33,6 +33,8 @@ public:
     [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
     /// The part's program and arguments. One that has none shares the next one's, as in Slurm.
     [[nodiscard]] std::vector<std::string> command_of(std::size_t part) const;
+    /// Those that the part's --het-group names.
+    [[nodiscard]] std::vector<std::uint32_t> groups_of(std::size_t part) const;
     [[nodiscard]] bool is_option(std::size_t word) const;
     /// Whether a "--" shows that the word is not an option. This is known before Slurm has read any.
     [[nodiscard]] bool follows_dashes(std::size_t word) const;
@@ -51,6 +53,7 @@ public:
 private:
     std::vector<std::string> words_;
     std::vector<Part> parts_;
+    std::size_t repeats_ = 0; ///< How often Slurm has yet to read the last part.
 };
 
 /// Replaces this process with another run of srun.

@@ -1,8 +1,9 @@
 #include "membership.hpp"
 
+#include "../helpers.hpp"
+
 #include <muster/codec.hpp>
 #include <muster/frame.hpp>
-#include <muster/installation.hpp>
 #include <muster/packet.hpp>
 #include <muster/process.hpp>
 
@@ -15,13 +16,10 @@ namespace {
 constexpr int max_attempts = 100;
 
 void start_coordinator(const Descriptor& listener) {
-    Environment environment = parse_environment(environ);
-    std::erase_if(environment, [](const auto& variable) { return variable.first.starts_with("LD_"); });
     // It may outlive this srun, so it must hold none of srun's streams, and get none of its signals.
     start_process({
-        .argv =
-            {Installation(Installation::Part::plugin).path(Installation::Part::helper, "muster-coordinator")},
-        .environment = std::move(environment),
+        .argv = {helper_path("muster-coordinator")},
+        .environment = without_loader_variables(parse_environment(environ)),
         .descriptors = {-1, -1, -1, listener.get()},
         .directory = "/",
         .own_session = true,

@@ -1,8 +1,9 @@
 #include "placement.hpp"
 
+#include "../helpers.hpp"
+
 #include <muster/codec.hpp>
 #include <muster/hostlist.hpp>
-#include <muster/installation.hpp>
 #include <muster/process.hpp>
 #include <muster/rank_table.hpp>
 #include <muster/srun_line.hpp>
@@ -15,10 +16,6 @@
 
 namespace muster::plugin {
 namespace {
-
-std::string helper_path(std::string_view name) {
-    return Installation(Installation::Part::plugin).path(Installation::Part::helper, name);
-}
 
 void check_same_nodes(const Layout& planned, const Layout& actual) {
     if (planned.ranks.size() != actual.ranks.size())

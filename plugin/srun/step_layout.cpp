@@ -30,11 +30,9 @@ std::optional<std::uint32_t> job_of_group(const Environment& environment, std::u
 /// The last part whose --het-group names `group`, else the one in that position.
 std::size_t part_of_group(const CommandLine& command_line, std::uint32_t group) {
     std::size_t found = std::min<std::size_t>(group, command_line.parts().size() - 1);
-    for (std::size_t part = 0; part < command_line.parts().size(); ++part) {
-        const std::string groups = command_line.option("--het-group", part).value_or("");
-        for (const std::string& named : expand_hostlist(groups.empty() ? "" : "g[" + groups + "]"))
-            if (named == fmt::format("g{}", group)) found = part;
-    }
+    for (std::size_t part = 0; part < command_line.parts().size(); ++part)
+        for (const std::uint32_t named : command_line.groups_of(part))
+            if (named == group) found = part;
     return found;
 }
 

@@ -1,6 +1,7 @@
 #include "hardware.hpp"
 
-#include <muster/installation.hpp>
+#include "../helpers.hpp"
+
 #include <muster/probe_variables.hpp>
 #include <muster/process.hpp>
 
@@ -13,8 +14,7 @@
 namespace muster::plugin {
 
 void start_topology_recorder(const std::vector<std::string>& site_arguments) {
-    std::vector<std::string> argv{
-        Installation(Installation::Part::plugin).path(Installation::Part::helper, "muster-record-topology")};
+    std::vector<std::string> argv{helper_path("muster-record-topology")};
     argv.insert(argv.end(), site_arguments.begin(), site_arguments.end());
     const std::vector<char*> arguments = exec_array(argv);
     const std::array<char*, 1> no_variables{};

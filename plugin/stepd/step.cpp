@@ -1,11 +1,11 @@
 #include "step.hpp"
 
+#include "../helpers.hpp"
 #include "../srun/options.hpp"
 #include "task.hpp"
 
 #include <muster/codec.hpp>
 #include <muster/handover.hpp>
-#include <muster/installation.hpp>
 #include <muster/packet.hpp>
 #include <muster/process.hpp>
 
@@ -128,7 +128,7 @@ void step_starts(spank_t spank, std::vector<std::string> site_arguments) {
         throw system_failure("cannot prepare the shim's socket");
     step = new Step{
         .site_arguments = std::move(site_arguments),
-        .shim_path = Installation(Installation::Part::plugin).path(Installation::Part::helper, "muster-shim"),
+        .shim_path = helper_path("muster-shim"),
         .environment = helper_environment(spank),
         .uid = spank_item<uid_t>(spank, S_JOB_UID),
         .gid = spank_item<gid_t>(spank, S_JOB_GID),

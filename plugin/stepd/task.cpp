@@ -1,5 +1,7 @@
 #include "task.hpp"
 
+#include "../helpers.hpp"
+
 #include <muster/codec.hpp>
 #include <muster/frame.hpp>
 #include <muster/handover.hpp>
@@ -60,8 +62,6 @@ void apply(spank_t spank, const TaskSetup& setup) {
         if (spank_setenv(spank, name.c_str(), value.c_str(), 1) != ESPANK_SUCCESS)
             throw Error("Slurm refuses to set {} to a value of {} bytes", name, value.size());
     if (!setup.cpus.empty()) bind_to(setup.cpus);
-    if (!setup.directory.empty() && chdir(setup.directory.c_str()) != 0)
-        throw system_failure("cannot enter the working directory {}", setup.directory);
     if (!setup.notice.empty()) say(setup.notice);
 }
 
@@ -84,9 +84,7 @@ void place_descriptors(std::span<int> descriptors) {
 }
 
 Environment helper_environment(spank_t spank) {
-    Environment environment = parse_environment(spank_item<char**>(spank, S_JOB_ENV));
-    std::erase_if(environment, [](const auto& variable) { return variable.first.starts_with("LD_"); });
-    return environment;
+    return without_loader_variables(parse_environment(spank_item<char**>(spank, S_JOB_ENV)));
 }
 
 void start_sibling(const std::vector<std::string>& argv, const Environment& environment,
