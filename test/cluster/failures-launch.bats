@@ -27,6 +27,7 @@ sabotage() {
 
 @test "--output cannot be written on one node" {
     mkdir -m 777 n1
+    touch n2 # Newer releases of Slurm would make a directory that is missing.
     launch_waiting_ranks --output=%N/out
     assert_failure
     assert_message "node n2"
