@@ -43,7 +43,8 @@ bool is_sound(const Topology& topology) {
         for (hwloc_obj_t inner = cpu; inner->parent != nullptr; inner = inner->parent)
             if (hwloc_bitmap_isincluded(inner->cpuset, inner->parent->cpuset) == 0) return false;
     }
-    return !seen.empty() && seen == topology.cpus() && hwloc_get_root_obj(topology.get())->type == HWLOC_OBJ_MACHINE;
+    return !seen.empty() && seen == topology.cpus() &&
+           hwloc_get_root_obj(topology.get())->type == HWLOC_OBJ_MACHINE;
 }
 
 /// In a child process: checks `xml`, and writes it to `output` in hwloc's own words.

@@ -7,8 +7,9 @@ namespace muster::shim::pmix {
 Server::Server(Node& on, Will& will, Descriptor listener)
     : node(on), plan(on.situation().plan), namespaces(on), modex(on),
       clients(on, will, [this](Rank rank) { modex.has_committed(rank); }),
-      doorman(on.loop(), std::move(listener),
-              [this](Descriptor socket, const Introduction& client) { clients.admit(std::move(socket), client); }) {}
+      doorman(on.loop(), std::move(listener), [this](Descriptor socket, const Introduction& client) {
+          clients.admit(std::move(socket), client);
+      }) {}
 
 Server*& the_server() {
     static Server* server = nullptr;

@@ -5,9 +5,9 @@ load helpers
 setup_file() { start_cluster --nodes 3; }
 
 # Runs the script on standard input in a job, where `step` starts a step beside the others.
-in_job() { # [LAUNCH_OPTION]...
+in_job() {
     { echo 'step() { srun --overlap "$@"; }' && cat; } | script job
-    launch "$@" salloc --quiet -N3 --exclusive ./job
+    launch salloc --quiet -N3 --exclusive ./job
 }
 
 keys() { grep -o 'key .*' <<< "$output" | sort -u | wc -l; }
