@@ -139,7 +139,10 @@ void ShimDesk::check_reachability(NodeId asker, const Unreachable& report) {
 }
 
 void ShimDesk::weigh(NodeId node, const Failure& failure) {
-    if (inquest_ && inquest_->first != node) return inquest_->held.push_back({node.step, failure});
+    if (inquest_ && inquest_->first != node) {
+        inquest_->held.emplace_back(node.step, failure);
+        return;
+    }
     universe_.fail(node.step, failure);
     close_inquest();
 }

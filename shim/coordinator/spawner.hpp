@@ -27,7 +27,7 @@ public:
     void spawn(Step& parent, Spawn request, Answered answered);
     /// What spawn `number` asks for. Throws Error unless its srun is expected to join.
     [[nodiscard]] const Spawn& expected(std::uint32_t number) const;
-    void joined(const StepDescription& child);
+    void joined(const StepDescription& description);
 
     [[nodiscard]] bool has_children(StepNumber parent) const;
     /// Withdraws the parent's spawns that have no step yet.

@@ -31,20 +31,20 @@ public:
     [[nodiscard]] const std::vector<std::string>& hosts() const { return hosts_; }
 
     // The shims. A link that is given to arrived() must stay until lost() is called for it.
-    void arrived(NodeIndex node, Link& link, Endpoint endpoint);
-    void leaving(NodeIndex node);
-    void lost(NodeIndex node, const Link::Ending& ending);
-    void swept(NodeIndex node, const Swept& news);
-    void send(NodeIndex node, const ToShim& message);
+    void arrived(NodeIndex index, Link& link, Endpoint endpoint);
+    void leaving(NodeIndex index);
+    void lost(NodeIndex index, const Link::Ending& ending);
+    void swept(NodeIndex index, const Swept& news);
+    void send(NodeIndex index, const ToShim& message);
     void broadcast(const ToShim& message);
 
-    [[nodiscard]] bool has_arrived(NodeIndex node) const;
-    [[nodiscard]] bool is_running(NodeIndex node) const;
+    [[nodiscard]] bool has_arrived(NodeIndex index) const;
+    [[nodiscard]] bool is_running(NodeIndex index) const;
     /// Calls `found` once it is known: with nothing if the node has finished.
-    void locate(NodeIndex node, std::function<void(const std::optional<Endpoint>&)> found);
+    void locate(NodeIndex index, std::function<void(const std::optional<Endpoint>&)> found);
     /// Keeps a node, and so srun, from finishing until the matching release().
-    void hold(NodeIndex node);
-    void release(NodeIndex node);
+    void hold(NodeIndex index);
+    void release(NodeIndex index);
 
     /// Others wait for this step's ranks. Nodes that have not arrived get `timeout=` to do so.
     void is_awaited();

@@ -20,16 +20,16 @@ public:
     /// Throws Error if the step may not join.
     Plan admit(Launcher launcher, JoinRequest request, Dismiss dismiss);
     /// With nothing if srun has died.
-    void srun_is_done(StepNumber step, std::optional<int> slurm_status);
+    void srun_is_done(StepNumber number, std::optional<int> slurm_status);
 
     /// Null once the step has ended.
     [[nodiscard]] Step* find(StepNumber step);
 
-    /// Ends `step`, its family and the steps connected to them, unless they are ending already.
-    void fail(StepNumber step, const Failure& failure);
+    /// Ends `culprit`, its family and the steps connected to them, unless they are ending already.
+    void fail(StepNumber culprit, const Failure& failure);
     void couple(const Coupling& coupling);
 
-    void note(StepNumber step, const Departure& departure);
+    void note(StepNumber number, const Departure& departure);
     void note(NodeId node, const Waiting& waiting);
     void note(StepNumber step, const Late& late);
 

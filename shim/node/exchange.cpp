@@ -55,7 +55,7 @@ const TreePlace& Exchange::place_among(const ProcessSet& members) {
     return places_[members] = place_in_tree(nodes, self_);
 }
 
-void Exchange::gather(const Collective& collective, Payload contribution, Gathered gathered) {
+void Exchange::gather(const Collective& collective, Payload contribution, const Gathered& gathered) {
     const std::string name =
         fmt::format("{} {}{}", collective.kind, pack(collective.members), collective.tag);
     learn(steps_of(collective.members), [=, this, members = collective.members,

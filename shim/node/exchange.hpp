@@ -32,7 +32,7 @@ public:
     [[nodiscard]] const StepDescription& step(StepNumber number) const;
 
     /// Call once all of this node's members have entered. It is a barrier among all members' nodes.
-    void gather(const Collective& collective, Payload contribution, Gathered gathered);
+    void gather(const Collective& collective, Payload contribution, const Gathered& gathered);
 
     /// Asks the node of `owner` for its data. One that has finished has none.
     void fetch(ProcessId owner, std::string key, std::uint32_t timeout_seconds, Delivered delivered);

@@ -24,6 +24,7 @@ Loop::Loop() : base_(checked(event_base_new()), event_base_free) {}
 
 Loop::Loop(event_base* borrowed) : base_(checked(borrowed), [](event_base* /*base*/) {}) {}
 
+// NOLINTBEGIN(readability-make-member-function-const): they change the loop, behind its handle.
 void Loop::run() {
     event_base_dispatch(base());
 }
@@ -31,6 +32,7 @@ void Loop::run() {
 void Loop::stop() {
     event_base_loopbreak(base());
 }
+// NOLINTEND(readability-make-member-function-const)
 
 void Loop::post(Callback callback) {
     struct Posted {

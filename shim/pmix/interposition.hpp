@@ -20,13 +20,12 @@ void hand_to_library(Descriptor connection);
 /// Sees the reads, gathered writes and closes of one thread.
 class SocketObserver {
 public:
+    virtual ~SocketObserver() = default;
+
     virtual void has_read(int fd, std::span<char> bytes) noexcept = 0;
     /// Says whether it has sent something else in their place.
     virtual bool will_write(int fd, std::span<const iovec> pieces) noexcept = 0;
     virtual void will_close(int fd) noexcept = 0;
-
-protected:
-    ~SocketObserver() = default;
 };
 
 void observe_this_thread(SocketObserver& observer);

@@ -128,9 +128,7 @@ TEST(Hosts, FilesOfEveryLauncher) {
 
 TEST(Hosts, FilesAsPeopleSaveThem) {
     for (const char* contents :
-         {"a slots=2\r\nb slots=1\r\n", "a slots=2\rb slots=1\r",
-          "\xEF\xBB\xBF"
-          "a slots=2\nb slots=1",
+         {"a slots=2\r\nb slots=1\r\n", "a slots=2\rb slots=1\r", "\uFEFFa slots=2\nb slots=1",
           "\n\t a\tslots = 2 \n\n b SLOTS= 1\n", "# title\na slots=2 # two\n/* c\nd */ b Slots =1 // one",
           "a : 2\nb: 1\n", "A:2, B,\n"})
         CHECK_TEXT_EQUAL("a a b", planner.plan("--hostfile={}", contents));

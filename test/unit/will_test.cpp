@@ -33,7 +33,7 @@ TEST_GROUP(Will) {
         fs::remove_all(top);
     }
 
-    std::string remains() {
+    [[nodiscard]] std::string remains() const {
         std::vector<std::string> names;
         for (const auto& entry : fs::recursive_directory_iterator(top))
             names.push_back(entry.path().lexically_relative(top));
