@@ -8,10 +8,11 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 PLUGSTACK = Path("/run/cluster/etc/plugstack.conf")
-RUNS = 7
+RUNS = 5
 # What is timed: the nodes, the ranks on each, the program, and the status that it must end with.
 WORKS = {
     "hello": (4, 2, "hello-openmpi5 brief", 0),
@@ -32,7 +33,7 @@ def measure(command: list[str], status: int = 0) -> float | None:
     return (time.perf_counter() - start) * 1000 if result.returncode == status else None
 
 
-def summary(times: tuple[float | None, ...]) -> str:
+def summary(times: Sequence[float | None]) -> str:
     good = [value for value in times if value is not None]
     median = f"{statistics.median(good):7.1f} ms" if good else " " * 10
     return median + (f", {len(times) - len(good)} of {len(times)} failed" if None in times else "")
@@ -42,11 +43,16 @@ def race(mpirun: str) -> None:
     for name, (nodes, per_node, work, status) in WORKS.items():
         program, *arguments = work.split()
         command = [shutil.which(program) or program, *arguments]
-        launchers = [["srun", "--mpi=muster", f"--nodes={nodes}", f"--ntasks={nodes * per_node}"],
+        launchers = [["srun", "--mpi=muster", "--distribution=cyclic", f"--nodes={nodes}",
+                      f"--ntasks={nodes * per_node}"],
                      [mpirun, "--allow-run-as-root", "--bind-to", "none", "--map-by", "node",
                       "-n", str(nodes * per_node)]]
-        ours, theirs = zip(*([measure(launcher + command, status) for launcher in launchers]
-                             for _ in range(RUNS)))
+        ours: list[float | None] = []
+        theirs: list[float | None] = []
+        for _ in range(RUNS):
+            for launcher, times in zip(launchers, (ours, theirs)):
+                if times[:2] != [None, None]:  # One that always hangs is not waited for again.
+                    times.append(measure(launcher + command, status))
         print(f"{name:28} Muster {summary(ours)}   mpirun {summary(theirs)}", flush=True)
 
 

@@ -6,7 +6,7 @@
 
 #if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
 
-static void use_group(MPI_Group group, const char* name) {
+static MPI_Comm use_group(MPI_Group group, const char* name) {
     MPI_Comm comm;
     MPI_Comm_create_from_group(group, name, MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
     int rank = 0;
@@ -17,7 +17,7 @@ static void use_group(MPI_Group group, const char* name) {
     MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, comm);
     if (sum != size * (size - 1) / 2) MPI_Abort(comm, 3);
     if (rank == 0) printf("%s has %d\n", name, size);
-    MPI_Comm_disconnect(&comm);
+    return comm;
 }
 
 int main(void) {
@@ -26,13 +26,17 @@ int main(void) {
     MPI_Group half;
     MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
     MPI_Group_from_session_pset(session, "mpi://WORLD", &world);
-    use_group(world, "world");
+    MPI_Comm all = use_group(world, "world");
     int rank = 0;
     int size = 0;
     MPI_Group_rank(world, &rank);
     MPI_Group_size(world, &size);
     MPI_Group_range_incl(world, 1, (int[][3]){{rank % 2, size - 1, 2}}, &half);
-    use_group(half, rank % 2 ? "odd" : "even");
+    MPI_Comm some = use_group(half, rank % 2 ? "odd" : "even");
+    MPI_Comm_disconnect(&some);
+    // Open MPI answers a communicator's first message, and under any launcher dies if the sender has left.
+    MPI_Barrier(all);
+    MPI_Comm_disconnect(&all);
     MPI_Group_free(&half);
     MPI_Group_free(&world);
     MPI_Session_finalize(&session);
