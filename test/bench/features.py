@@ -30,7 +30,12 @@ def measure(command: list[str], status: int = 0) -> float | None:
     start = time.perf_counter()
     result = subprocess.run(["timeout", "--kill-after=2", "8", *command], stdout=subprocess.DEVNULL,
                             stderr=subprocess.DEVNULL)
-    return (time.perf_counter() - start) * 1000 if result.returncode == status else None
+    if result.returncode == status:
+        return (time.perf_counter() - start) * 1000
+    # An mpirun that has hung leaves its daemons' step, which would keep the next launch waiting.
+    for step in subprocess.check_output(["squeue", "--steps", "--noheader", "--format=%i"]).split():
+        subprocess.run(["scancel", "--quiet", step])
+    return None
 
 
 def summary(times: Sequence[float | None]) -> str:
@@ -65,9 +70,10 @@ def bystander() -> None:
         return measure(["srun", "--mpi=none", "--nodes=1", "--ntasks=1", "true"])
 
     without, loaded = zip(*((with_plugstack(""), with_plugstack(line)) for _ in range(200)))
-    print(f"{'srun --mpi=none true':28} loaded {summary(loaded)}   absent {summary(without)}")
+    name = "srun --mpi=none true"
+    print(f"{name:28} loaded {summary(loaded)}   absent {summary(without)}", flush=True)
 
 
 if __name__ == "__main__":
-    race(sys.argv[1])
     bystander()
+    race(sys.argv[1])
