@@ -3,15 +3,24 @@
 #include <cstdlib>
 
 namespace muster::shim::pmix {
+namespace {
+
+/// OpenPMIx 6 looks a client up on its own thread, which is this one, and would wait for itself. Its own
+/// packing is that of every client since 4.1.
+const pmix_proc_t* packing_of(const pmix_proc_t* client) {
+    return library_major() >= 6 ? nullptr : client;
+}
+
+} // namespace
 
 Packer::~Packer() {
     std::free(buffer_.base_ptr);
 }
 
 Packer& Packer::add(pmix_data_type_t type, const void* values, std::size_t count) {
-    check(
-        PMIx_Data_pack(client_, &buffer_, const_cast<void*>(values), static_cast<std::int32_t>(count), type),
-        "pack a value");
+    check(PMIx_Data_pack(packing_of(client_), &buffer_, const_cast<void*>(values),
+                         static_cast<std::int32_t>(count), type),
+          "pack a value");
     return *this;
 }
 
@@ -33,7 +42,8 @@ Unpacker::Unpacker(std::string_view bytes, const pmix_proc_t* client) : client_(
 
 void Unpacker::unpack(pmix_data_type_t type, void* values, std::size_t count) {
     auto unpacked = static_cast<std::int32_t>(count);
-    if (count > 0) check(PMIx_Data_unpack(client_, &buffer_, values, &unpacked, type), "unpack a value");
+    if (count > 0)
+        check(PMIx_Data_unpack(packing_of(client_), &buffer_, values, &unpacked, type), "unpack a value");
 }
 
 std::size_t Unpacker::next_count() {
