@@ -68,6 +68,7 @@ pmi = declare_dependency(
 pmix_sources = files(
   'pmix/abort.cpp',
   'pmix/buffer.cpp',
+  'pmix/cleanup_request.cpp',
   'pmix/clients.cpp',
   'pmix/completion.cpp',
   'pmix/connect.cpp',
@@ -92,6 +93,7 @@ pmix_sources = files(
   'pmix/query.cpp',
   'pmix/server.cpp',
   'pmix/shared_store.cpp',
+  'pmix/socket_owner.cpp',
   'pmix/spawn.cpp',
 )
 

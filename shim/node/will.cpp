@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <set>
@@ -28,6 +29,20 @@ void remove_directory(const fs::path& directory, bool recursive, const Clauses& 
         if (unlink(entry->path().c_str()) != 0 && recursive) remove_directory(entry->path(), true, clauses);
     }
     if (!clauses.contains({Clause::keep_directory, directory})) rmdir(directory.c_str());
+}
+
+/// The path without links above its last name, since an absolute one would lead the sweeper out of our mount
+/// namespace. Nothing for the root, or for a ".." that cannot be followed yet.
+std::optional<fs::path> resolve_parents(const fs::path& path) {
+    const fs::path named = path.has_filename() ? path : path.parent_path();
+    const bool ends_in_dots = named.filename() == "." || named.filename() == "..";
+    const fs::path directory = ends_in_dots ? named : named.parent_path();
+    // Only the kernel knows where ".." leads from a link, or from a name that may become one.
+    const bool goes_up = std::find(directory.begin(), directory.end(), "..") != directory.end();
+    std::error_code failure;
+    fs::path real = goes_up ? fs::canonical(directory, failure) : fs::weakly_canonical(directory, failure);
+    if (!ends_in_dots) real /= named.filename();
+    return !failure && real.is_absolute() && real.has_filename() ? std::optional(real) : std::nullopt;
 }
 
 /// The paths are relative to `root`, which for the sweeper may be another mount namespace's.
@@ -54,14 +69,10 @@ Will::Will(int socket) : list_(memory_file("")) {
         throw system_failure("cannot arrange for the step's files to be removed");
 }
 
-void Will::add(Clause clause, const std::string& path) {
-    // An absolute link in the path would lead the sweeper out of our mount namespace.
-    std::error_code failure;
-    const fs::path normal = fs::absolute(path, failure).lexically_normal();
-    const fs::path named = normal.has_filename() ? normal : normal.parent_path();
-    const fs::path real = fs::weakly_canonical(named.parent_path(), failure) / named.filename();
-    if (!failure && real.has_filename())
-        write_all(list_.get(), static_cast<char>(clause) + real.relative_path().string() + '\0');
+bool Will::add(Clause clause, const fs::path& path) {
+    const std::optional<fs::path> real = resolve_parents(path);
+    if (real) write_all(list_.get(), static_cast<char>(clause) + real->relative_path().string() + '\0');
+    return real.has_value();
 }
 
 void Will::carry_out() const {

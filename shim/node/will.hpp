@@ -2,7 +2,7 @@
 
 #include <muster/descriptor.hpp>
 
-#include <vector>
+#include <filesystem>
 
 namespace muster::shim {
 
@@ -21,8 +21,8 @@ public:
     /// Deposits the list in `socket`.
     explicit Will(int socket);
 
-    /// Call before the file is made.
-    void add(Clause clause, const std::string& path);
+    /// Call with an absolute path, before the file is made. Says whether it is clear which file is meant.
+    bool add(Clause clause, const std::filesystem::path& path);
     void carry_out() const;
 
     /// For the sweeper. Says whether a shim has left a will in `socket`.

@@ -1,10 +1,9 @@
 #include "clients.hpp"
 
+#include "cleanup_request.hpp"
 #include "front_end.hpp"
 #include "group_dialect.hpp"
 #include "naming.hpp"
-
-#include <muster/text.hpp>
 
 #include <fcntl.h>
 #include <netinet/in.h>
@@ -14,21 +13,6 @@
 
 namespace muster::shim::pmix {
 namespace {
-
-void add_to_will(Will& will, const Directives& request) {
-    const auto add = [&](std::string_view key, Will::Clause clause) {
-        for (const pmix_info_t& info : request) {
-            const std::string paths = Directives(&info, 1).text(key).value_or("");
-            for (const std::string_view path : split(paths, ','))
-                if (!path.empty()) will.add(clause, std::string(path));
-        }
-    };
-    add(PMIX_CLEANUP_IGNORE, Will::Clause::keep);
-    if (request.flag(PMIX_CLEANUP_LEAVE_TOPDIR)) add(PMIX_REGISTER_CLEANUP_DIR, Will::Clause::keep_directory);
-    add(PMIX_REGISTER_CLEANUP, Will::Clause::file);
-    add(PMIX_REGISTER_CLEANUP_DIR,
-        request.flag(PMIX_CLEANUP_RECURSIVE) ? Will::Clause::tree : Will::Clause::files_in);
-}
 
 /// The client's library reads on a thread of its own, so this never waits long.
 void send_reply(int socket, Header header, std::string_view reply) {
@@ -106,10 +90,16 @@ void Clients::note_request(int fd, Client& client, std::uint32_t tag, std::span<
             client.pending[tag].waiter = node_.roster().waits_for_value(rank, {*step, Rank{owner}});
         break;
     }
-    case Command::job_control:
+    case Command::job_control: {
         request.next_procs();
-        add_to_will(will_, request.next_infos().directives());
+        const OwnedInfos infos = request.next_infos();
+        if (!is_cleanup_request(infos.directives())) break;
+        const pmix_status_t status =
+            register_cleanup(will_, infos.directives(), fd) ? PMIX_SUCCESS : PMIX_ERR_BAD_PARAM;
+        client.pending[tag].own_reply =
+            Packer(&client.self.proc).add(PMIX_STATUS, &status).add_list(PMIX_INFO, nullptr, 0).bytes();
         break;
+    }
     case Command::deregister_events: {
         // This request gets no reply, so the kernel would put off its ACK for 40 ms, and the client's next
         // request would wait for that. Open MPI sends one in MPI_Finalize.
@@ -170,12 +160,13 @@ bool Clients::will_write(int fd, std::span<const iovec> pieces) noexcept {
     const bool translate = !request.members_for_reply.empty() && pieces.size() == 2;
     node_.loop().guard([&] {
         if (request.is_commit) committed_(Rank{client.self.proc.rank});
+        if (!request.own_reply.empty()) send_reply(fd, header, request.own_reply);
         if (translate)
             send_reply(fd, header,
                        translate_construct_reply({static_cast<char*>(pieces[1].iov_base), pieces[1].iov_len},
                                                  request.members_for_reply, client.self));
     });
-    return translate;
+    return translate || !request.own_reply.empty();
 }
 
 void Clients::will_close(int fd) noexcept {

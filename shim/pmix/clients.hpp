@@ -33,6 +33,7 @@ private:
         Roster::Waiter waiter;
         bool is_commit = false;
         std::vector<pmix_proc_t> members_for_reply; ///< Of a group whose reply needs translating.
+        std::string own_reply;                      ///< To be sent in place of the library's.
     };
 
     struct Client {

@@ -1,11 +1,9 @@
 #include "doorman.hpp"
 
+#include "socket_owner.hpp"
 #include "wire.hpp"
 
-#include <arpa/inet.h>
-#include <linux/inet_diag.h>
-#include <linux/netlink.h>
-#include <linux/sock_diag.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -16,40 +14,6 @@ namespace {
 /// More than a node's ranks can be, in the moment between connecting and speaking.
 constexpr std::size_t max_visitors = 2048;
 constexpr std::size_t max_introduction = 4096;
-
-/// The owner of the other end of a loopback connection.
-std::optional<uid_t> owner_of_peer(int socket) {
-    sockaddr_in own{};
-    sockaddr_in peer{};
-    socklen_t size = sizeof own;
-    if (getsockname(socket, reinterpret_cast<sockaddr*>(&own), &size) != 0 ||
-        getpeername(socket, reinterpret_cast<sockaddr*>(&peer), &size) != 0)
-        return std::nullopt;
-
-    struct {
-        nlmsghdr header;
-        inet_diag_req_v2 body;
-    } request{{sizeof request, SOCK_DIAG_BY_FAMILY, NLM_F_REQUEST}, {AF_INET, IPPROTO_TCP}};
-    request.body.id = {peer.sin_port,
-                       own.sin_port,
-                       {peer.sin_addr.s_addr},
-                       {own.sin_addr.s_addr},
-                       0,
-                       {INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE}};
-    struct {
-        nlmsghdr header;
-        inet_diag_msg body;
-    } answer{};
-    static const Descriptor kernel(::socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG));
-    if (send(kernel.get(), &request, sizeof request, 0) < 0 ||
-        recv(kernel.get(), &answer, sizeof answer, 0) < 0)
-        throw system_failure("cannot ask the kernel who owns a PMIx connection");
-    // A socket that has been closed has no inode, and shows as root's. Without an exact match, the kernel
-    // answers with a listener.
-    const bool found = answer.header.nlmsg_type == SOCK_DIAG_BY_FAMILY && answer.body.idiag_inode != 0 &&
-                       answer.body.id.idiag_dport == own.sin_port;
-    return found ? std::optional(answer.body.idiag_uid) : std::nullopt;
-}
 
 void wake_at(int socket, int bytes) {
     setsockopt(socket, SOL_SOCKET, SO_RCVLOWAT, &bytes, sizeof bytes);

@@ -20,8 +20,7 @@ pmix_server_module_t upcalls() {
          {add_abort_upcall, add_connect_upcalls, add_event_upcalls, add_fence_upcall, add_group_upcall,
           add_log_upcall, add_modex_upcall, add_name_upcalls, add_query_upcall, add_spawn_upcall})
         add(module);
-    // It keeps requests for clean-up to itself, but takes them only if there is an upcall for the rest.
-    module.job_control = [](auto... /*request*/) -> pmix_status_t { return PMIX_ERR_NOT_SUPPORTED; };
+    // job_control must stay null: with an upcall there, the library would remove files by its own rules.
     return module;
 }
 

@@ -113,6 +113,52 @@ END
     done
 }
 
+# Makes each directory, with a file in it, as the user who runs the steps.
+make_bystanders() { inside sh -c 'for name; do mkdir -p "$name" && touch "$name/data"; done' - "$@"; }
+files_here() { find . ! -name 'foreground.*' | sort; }
+
+@test "whatever TMPDIR holds, the files beside it stay" {
+    need_program hello-openmpi5
+    local before directories=('T=300,P=1' 'T=300,' "T=300,$WORK/P=1" 'T=300:P=1' 'T=300 P=1' 'link/../T=300')
+    make_bystanders deep/er T=300 P=1
+    ln -s "$WORK/deep/er" link
+    make_bystanders "${directories[@]}"
+    before=$(files_here)
+    for directory in "${directories[@]}"; do
+        for program in hello-openmpi hello-openmpi5; do
+            launch env TMPDIR="$WORK/$directory" srun --mpi=muster -N1 -n2 $program
+            assert_success
+            assert_equal "$before" "$(files_here)"
+        done
+    done
+    launch env TMPDIR=T=300,P=1 srun --mpi=muster -N1 -n2 hello-openmpi
+    assert_success
+    assert_equal "$before" "$(files_here)"
+}
+
+@test "a comma in a node's name does not cut Open MPI's file names short" {
+    start_cluster --nodes 1 --cpus 2
+    as_root_on n1 sh -c 'echo n1,data > /proc/sys/kernel/hostname'
+    inside touch {vader,sm}_segment.n1
+    OMPI_MCA_btl_vader_backing_directory=$WORK OMPI_MCA_btl_sm_backing_directory=$WORK \
+        launch srun --mpi=muster -n2 abort-openmpi 0 3
+    assert_message aborted
+    assert_equal "sm_segment.n1 vader_segment.n1" "$(echo [sv]*_segment*)"
+}
+
+@test "a rank's registration removes what it names, and nothing else" {
+    make_bystanders a a,b one two own sub/own tree target up deep/er deep/up
+    inside ln -s "$WORK/target" tree/link
+    inside ln -s "$WORK/deep/er" link
+    launch srun --mpi=muster -n1 act init "discard=$WORK/a,b" "discard=$WORK/one,$WORK/two" "discard=$WORK/tree" \
+        "discard=$WORK/link/../up" cd=sub discard=own finalize
+    assert_success
+    assert_equal "./a ./deep/er ./own ./target ./up" "$(find . -name data -printf '%h\n' | sort | xargs)"
+    launch srun --mpi=muster -n1 act init "discard=$WORK/missing/../a" finalize
+    assert_stderr_has "register for clean-up"
+    [[ -e a/data ]]
+}
+
 @test "a full or read-only temporary directory gives a clear error" {
     set_plugstack tmpdir=/run/scratch
     for node in n1 n2; do as_root_on $node mount --mkdir -t tmpfs -o size=1m,mode=1777 scratch /run/scratch; done

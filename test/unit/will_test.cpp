@@ -67,6 +67,20 @@ TEST(Will, FollowsNoLinkOutOfATree) {
     CHECK_TEXT_EQUAL("a a/b a/b/f a/f f", remains());
 }
 
+TEST(Will, GoesUpFromALinkAsTheKernelDoes) {
+    fs::create_directory_symlink(top / "a/b", top / "link");
+    CHECK(will.add(Clause::file, top / "link/../f"));
+    will.carry_out();
+    CHECK_TEXT_EQUAL("a a/b a/b/f f link", remains());
+}
+
+TEST(Will, RefusesPathsWhoseMeaningIsNotKnown) {
+    for (const fs::path& path : {top / "missing/../a", top / "missing/..", fs::path("/"), fs::path()})
+        CHECK_FALSE(will.add(Clause::tree, path));
+    will.carry_out();
+    CHECK_TEXT_EQUAL("a a/b a/b/f a/f f", remains());
+}
+
 TEST(Will, CanBeCarriedOutByOneSweeperAfterAnother) {
     CHECK_FALSE(shim::Will::carry_out_from(sockets.first.get()));
     will.add(Clause::tree, top / "a");

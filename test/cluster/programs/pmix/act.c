@@ -107,14 +107,28 @@ static void do_miss(const char* rank) {
     require(PMIx_Get(&owner, "absent", NULL, 0, &value) != PMIX_SUCCESS, "a missing value is an error");
 }
 
+static void register_cleanup(const char* key, const char* paths) {
+    pmix_info_t infos[] = {{.value = {.type = PMIX_STRING, .data.string = (char*)paths}},
+                           {PMIX_CLEANUP_RECURSIVE, .value = {.type = PMIX_BOOL, .data.flag = true}}};
+    snprintf(infos[0].key, sizeof infos[0].key, "%s", key);
+    pmix_info_t* results = NULL;
+    size_t count = 0;
+    check(PMIx_Job_control(NULL, 0, infos, 2, &results, &count), "register for clean-up");
+}
+
 static void do_litter(const char* name) {
     char path[256];
     snprintf(path, sizeof path, "%s.%ld", name, own_rank);
-    pmix_info_t info = {PMIX_REGISTER_CLEANUP, .value = {.type = PMIX_STRING, .data.string = path}};
-    pmix_info_t* results = NULL;
-    size_t count = 0;
-    check(PMIx_Job_control(NULL, 0, &info, 1, &results, &count), "register for clean-up");
+    register_cleanup(PMIX_REGISTER_CLEANUP, path);
     touch(path);
+}
+
+static void do_discard(const char* directories) {
+    register_cleanup(PMIX_REGISTER_CLEANUP_DIR, directories);
+}
+
+static void do_cd(const char* directory) {
+    require(chdir(directory) == 0, "the directory is there");
 }
 
 static void do_gorge(const char* megabytes) {
@@ -144,6 +158,8 @@ static const struct {
     {"get", do_get},           // =RANK: checks what that rank has put
     {"miss", do_miss},         // =RANK: asks it for a value that it has not put
     {"litter", do_litter},     // =PATH: makes the file PATH.RANK, and registers it for clean-up
+    {"discard", do_discard},   // =DIRECTORIES: registers them for clean-up, with all below them
+    {"cd", do_cd},             // =DIRECTORY
     {"gorge", do_gorge},       // =MEGABYTES
 };
 
