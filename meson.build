@@ -18,12 +18,7 @@ helperdir = get_option('prefix') / get_option('libexecdir') / 'muster'
 plugindir = get_option('prefix') / (get_option('plugindir') == '' ? get_option('libdir') / 'muster'
                                                                   : get_option('plugindir'))
 
-whole_fmt = dependency('fmt', version: '>= 9')
-fmt = whole_fmt.partial_dependency(compile_args: true, includes: true)
-# <fmt/core.h> compiles faster than <fmt/format.h>, but from 12.2 on has fmt::format only on request.
-if whole_fmt.version().version_compare('>= 12.2')
-  add_project_arguments('-DFMT_DEPRECATED_HEAVY_CORE', language: 'cpp')
-endif
+fmt = dependency('fmt', version: '>= 9').partial_dependency(compile_args: true, includes: true)
 hwloc = dependency('hwloc', version: '>= 2.4', include_type: 'system')
 libevent = dependency('libevent_core', version: '>= 2.1', include_type: 'system')
 sodium = dependency('libsodium', include_type: 'system')
@@ -47,6 +42,8 @@ endif
 
 subdir('lib')
 subdir('plugin')
+subdir('planner')
+subdir('coordinator')
 subdir('shim')
 subdir('cli')
 subdir('packaging')

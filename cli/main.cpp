@@ -1,7 +1,7 @@
 #include "subcommand.hpp"
 
-#include <muster/descriptor.hpp>
-#include <muster/installation.hpp>
+#include <muster/base/descriptor.hpp>
+#include <muster/base/installation.hpp>
 
 #include <CLI/CLI.hpp>
 #include <unistd.h>

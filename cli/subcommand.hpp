@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/environment.hpp>
+#include <muster/base/environment.hpp>
 
 #include <functional>
 #include <variant>

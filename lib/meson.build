@@ -1,21 +1,18 @@
-configure_file(output: 'build_config.hpp', configuration: {
-  'MUSTER_VERSION': '"@0@"'.format(meson.project_version()),
-  'MUSTER_BINDIR': '"@0@"'.format(bindir),
-  'MUSTER_HELPERDIR': '"@0@"'.format(helperdir),
-  'MUSTER_PLUGINDIR': '"@0@"'.format(plugindir),
-})
-
-lib_sources = []
-foreach part : ['base', 'fabric', 'hosts', 'layout', 'topology', 'wire']
+# Each part's meson.build lists its `sources`, and what it `uses`. The parts are static, so that a program
+# carries only what it calls.
+lib = {}
+foreach part : ['base', 'step', 'protocol', 'net', 'hardware', 'request', 'placement']
   subdir(part)
+  # include/ itself is on no search path. Each part has a directory that leads to its own headers alone, so
+  # that a target which does not depend on the part cannot include them.
+  headers = meson.current_build_dir() / part / 'include' / 'muster'
+  run_command('mkdir', '-p', headers, check: true)
+  run_command('ln', '-sfn', meson.project_source_root() / 'include' / 'muster' / part, headers / part,
+              check: true)
+  contract = declare_dependency(compile_args: '-Ilib' / part / 'include', dependencies: uses)
+  lib += {part: declare_dependency(
+    link_with: static_library(part, sources, dependencies: contract, include_directories: part,
+                              implicit_include_directories: false),
+    dependencies: contract,
+    link_args: lean_link_args)}
 endforeach
-
-# Static, so that each program carries only what it calls and links only the libraries that this needs.
-lib_includes = include_directories('.', '../include')
-lib_dependencies = [fmt, hwloc, sodium]
-libmuster = declare_dependency(
-  link_with: static_library('muster', lib_sources, include_directories: lib_includes,
-                            dependencies: lib_dependencies),
-  include_directories: lib_includes,
-  dependencies: lib_dependencies,
-  link_args: lean_link_args)

@@ -1,16 +1,16 @@
 plugin_sources = files(
-  'slurm.cpp',
+  'slurm/slurm_api.cpp',
   'spank.cpp',
   'srun/command_line.cpp',
+  'srun/coordinator_client.cpp',
   'srun/launch.cpp',
-  'srun/membership.cpp',
   'srun/options.cpp',
-  'srun/placement.cpp',
   'srun/selection.cpp',
   'srun/step_layout.cpp',
-  'stepd/hardware.cpp',
+  'srun/step_placement.cpp',
+  'stepd/hardware_helpers.cpp',
   'stepd/slurm_topology.cpp',
-  'stepd/step.cpp',
+  'stepd/step_hooks.cpp',
   'stepd/task.cpp',
 )
 
@@ -19,16 +19,15 @@ plugin_sources = files(
 # Both bind lazily whatever a distribution's flags say: the doctor loads them without SPANK's functions.
 shared_module('muster', plugin_sources,
   name_prefix: '',
-  dependencies: [libmuster, slurm_headers],
+  dependencies: [lib['protocol'], lib['request'], slurm_headers],
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
               '-Wl,-soname,muster.so', '-Wl,-z,nodelete', '-Wl,-z,lazy'],
   link_depends: 'exports.map',
   install: true, install_dir: plugindir)
 
-shared_module('mpi_muster', 'selector/selector.c',
+shared_module('mpi_muster', 'mpi/selector.c',
   name_prefix: '',
   c_args: '-fvisibility=default',
   link_args: '-Wl,-z,lazy',
-  include_directories: '../include',
-  dependencies: slurm_headers,
+  dependencies: [lib['base'].partial_dependency(compile_args: true), slurm_headers],
   install: true, install_dir: plugindir)

@@ -1,12 +1,12 @@
 // The hooks that Slurm calls. Each goes to the code for its context, behind an exception barrier.
-#include "slurm.hpp"
+#include "slurm/slurm_api.hpp"
 #include "srun/launch.hpp"
 #include "srun/options.hpp"
-#include "stepd/hardware.hpp"
+#include "stepd/hardware_helpers.hpp"
 #include "stepd/slurm_topology.hpp"
-#include "stepd/step.hpp"
+#include "stepd/step_hooks.hpp"
 
-#include <muster/descriptor.hpp>
+#include <muster/base/descriptor.hpp>
 
 #include <unistd.h>
 

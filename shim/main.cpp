@@ -1,17 +1,17 @@
 // The shim of one step on one node. Task 0 starts it, as the user; see <muster/handover.hpp>.
-#include "node/binding.hpp"
-#include "node/directories.hpp"
-#include "node/hardware.hpp"
-#include "node/node.hpp"
-#include "peers/tcp.hpp"
-#include "pmi/front_end.hpp"
-#include "pmix/front_end.hpp"
+#include "node.hpp"
+#include "pmi/pmi_service.hpp"
+#include "pmix/pmix_service.hpp"
+#include "tasks/directories.hpp"
+#include "tasks/local_hardware.hpp"
+#include "tasks/task_binding.hpp"
 
-#include <muster/descriptor_table.h>
-#include <muster/error.hpp>
-#include <muster/installation.hpp>
-#include <muster/packet.hpp>
-#include <muster/text.hpp>
+#include <muster/base/descriptor_table.h>
+#include <muster/base/error.hpp>
+#include <muster/base/installation.hpp>
+#include <muster/base/text.hpp>
+#include <muster/base/unix_socket.hpp>
+#include <muster/net/tcp.hpp>
 
 #include <malloc.h>
 #include <unistd.h>
@@ -113,7 +113,7 @@ void serve(Shim& shim) {
     }
     // Unless the start fails, this thread sleeps here for good. If it does, the tasks exit with the shim.
     const std::string cause =
-        fmt::format("cannot start on node {}: {}", shim.situation.host, failure.get_future().get());
+        formatted("cannot start on node {}: {}", shim.situation.host, failure.get_future().get());
     if (!tell_coordinator(shim.situation, Failure{.cause = cause}, 10s)) say(cause);
     exit_cleanly(shim);
 }
@@ -142,7 +142,7 @@ int main(int argc, char** argv) try {
     const std::vector<std::string> site_arguments(argv + std::min(argc, 2), argv + argc);
     if (const auto task_count = parse_number<std::uint32_t>(mode)) shim::run(*task_count, site_arguments);
     if (mode == "--version") {
-        write_all(STDOUT_FILENO, fmt::format("Muster {} with {}\n", version(), shim::pmix::loaded_library()));
+        write_all(STDOUT_FILENO, formatted("Muster {} with {}\n", version(), shim::pmix::loaded_library()));
         return 0;
     }
     if (mode != "--sweep" && mode != "--sweep-cancelled") throw Error("only slurmstepd runs muster-shim");

@@ -1,11 +1,11 @@
 #include "files.hpp"
 
-#include "../slurm.hpp"
+#include "../../planner/slurm_queries.hpp"
 
-#include <muster/error.hpp>
-#include <muster/installation.hpp>
-#include <muster/process.hpp>
-#include <muster/text.hpp>
+#include <muster/base/error.hpp>
+#include <muster/base/installation.hpp>
+#include <muster/base/process.hpp>
+#include <muster/base/text.hpp>
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -17,6 +17,7 @@
 namespace muster::cli::doctor {
 namespace {
 
+using namespace planner;
 namespace fs = std::filesystem;
 using Part = Installation::Part;
 
@@ -67,7 +68,7 @@ std::string release_of(const fs::path& plugin) {
     const auto* number =
         library != nullptr ? static_cast<const std::uint32_t*>(dlsym(library, "plugin_version")) : nullptr;
     if (number == nullptr) throw Error("cannot load {}", dlerror());
-    return fmt::format("{}.{:02}.{}", *number >> 16U, (*number >> 8U) & 0xffU, *number & 0xffU);
+    return formatted("{}.{:02}.{}", *number >> 16U, (*number >> 8U) & 0xffU, *number & 0xffU);
 }
 
 std::string series_of(const std::string& release) {
@@ -85,18 +86,18 @@ std::optional<fs::path> find_in_plugin_directories(const std::string& name) {
 std::string examine_plugin(const std::string& name, const std::string& slurm) {
     const fs::path plugin = find_in_plugin_directories(name).value_or(name);
     const fs::path own = installed(Part::plugin, "muster.so");
-    const std::string load_own = fmt::format("name {} in plugstack.conf", own.string());
+    const std::string load_own = formatted("name {} in plugstack.conf", own.string());
     std::error_code ignored;
     if (!fs::exists(plugin, ignored) && plugin != own) throw Fault{"there is no " + name, load_own};
     const std::string release = release_of(plugin);
     if (series_of(release) != series_of(slurm))
-        throw Fault{fmt::format("{} is for Slurm {}, but this is {}", plugin.string(), release, slurm),
+        throw Fault{formatted("{} is for Slurm {}, but this is {}", plugin.string(), release, slurm),
                     rebuild};
     // The plugin finds the helpers from its own place.
     if (!fs::equivalent(plugin, own, ignored))
-        throw Fault{fmt::format("{} is a copy, or belongs to another installation", plugin.string()),
+        throw Fault{formatted("{} is a copy, or belongs to another installation", plugin.string()),
                     load_own + ", or run the doctor of that installation"};
-    return fmt::format("Muster {}, built for Slurm {}", version(), release);
+    return formatted("Muster {}, built for Slurm {}", version(), release);
 }
 
 std::string examine_selector(const std::string& slurm) {
@@ -104,12 +105,12 @@ std::string examine_selector(const std::string& slurm) {
     if (!selector)
         throw Fault{
             "--mpi=muster is unknown, because mpi_muster.so is not in " + plugin_directories(),
-            fmt::format(
+            formatted(
                 "install Muster on the controller too, set PluginDir={}:{} in slurm.conf, and restart slurmctld and slurmd",
                 plugin_directories(), installed(Part::plugin, "mpi_muster.so").parent_path().string())};
     // Slurm wants the very release of an MPI plugin, but only the series of a SPANK plugin.
     if (const std::string release = release_of(*selector); release != slurm)
-        throw Fault{fmt::format("{} is for Slurm {}, but this is {}", selector->string(), release, slurm),
+        throw Fault{formatted("{} is for Slurm {}, but this is {}", selector->string(), release, slurm),
                     rebuild};
     return *selector;
 }
@@ -135,8 +136,8 @@ void check_helpers(Findings& findings) {
     // With no environment, as in a step: the shim must find its libraries without LD_LIBRARY_PATH.
     check(findings, "shim", "install the libraries that Muster was built with, or build it again", [&] {
         std::string answer = answer_of({shim, "--version"}, {});
-        if (!answer.starts_with(fmt::format("Muster {} ", version())))
-            throw Fault{fmt::format("it is {}, but this command is Muster {}", answer, version()), reinstall};
+        if (!answer.starts_with(formatted("Muster {} ", version())))
+            throw Fault{formatted("it is {}, but this command is Muster {}", answer, version()), reinstall};
         return answer;
     });
 }

@@ -1,10 +1,10 @@
 #include "machine.hpp"
 
-#include "../slurm.hpp"
+#include "../../planner/slurm_queries.hpp"
 
-#include <muster/error.hpp>
-#include <muster/node_topology.hpp>
-#include <muster/process.hpp>
+#include <muster/base/error.hpp>
+#include <muster/base/process.hpp>
+#include <muster/hardware/node_topology.hpp>
 
 #include <netinet/in.h>
 #include <unistd.h>
@@ -14,6 +14,7 @@
 namespace muster::cli::doctor {
 namespace {
 
+using namespace planner;
 namespace fs = std::filesystem;
 
 /// The coordinator's and the shim's two, since a batch script's srun runs on one of the step's nodes.
@@ -31,8 +32,7 @@ bool is_free(std::uint16_t port) {
 std::string examine_ports(const Site& site) {
     const std::optional<PortRange> range = site.ports ? site.ports : srun_port_range();
     if (!range) return "any, since neither ports= nor SrunPortRange is set";
-    std::string name =
-        fmt::format("{}={}-{}", site.ports ? "ports" : "SrunPortRange", range->low, range->high);
+    std::string name = formatted("{}={}-{}", site.ports ? "ports" : "SrunPortRange", range->low, range->high);
     std::uint32_t free = 0;
     for (std::uint32_t port = range->low; port <= range->high && free < ports_of_a_step; ++port)
         free += is_free(port) ? 1 : 0;
@@ -46,8 +46,8 @@ std::string examine_topology(const Site& site, const std::string& node) {
         return "not checked, since this machine is not a node";
     std::string origin = load_node_topology(topology_file(site.topology, node)).origin;
     if (site.topology.empty() && !origin.starts_with(record_directory))
-        throw Fault{fmt::format("{} has no current record, so every step discovers the hardware anew",
-                                record_directory),
+        throw Fault{formatted("{} has no current record, so every step discovers the hardware anew",
+                              record_directory),
                     "restart slurmd, whose log says why if it cannot write the record"};
     return origin;
 }

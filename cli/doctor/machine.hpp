@@ -2,8 +2,8 @@
 
 #include "findings.hpp"
 
-#include <muster/environment.hpp>
-#include <muster/site.hpp>
+#include <muster/base/environment.hpp>
+#include <muster/base/site.hpp>
 
 // What a step needs of the machine that this runs on.
 namespace muster::cli::doctor {

@@ -1,11 +1,11 @@
 #include "plugstack.hpp"
 
-#include "../slurm.hpp"
+#include "../../planner/slurm_queries.hpp"
 
-#include <muster/descriptor.hpp>
-#include <muster/error.hpp>
-#include <muster/installation.hpp>
-#include <muster/text.hpp>
+#include <muster/base/descriptor.hpp>
+#include <muster/base/error.hpp>
+#include <muster/base/installation.hpp>
+#include <muster/base/text.hpp>
 
 #include <glob.h>
 
@@ -16,6 +16,7 @@
 namespace muster::cli::doctor {
 namespace {
 
+using namespace planner;
 namespace fs = std::filesystem;
 
 constexpr const char* subject = "plugstack";
@@ -61,7 +62,7 @@ void read_lines(const fs::path& file, int depth, std::vector<Line>& lines) {
             for (const std::string& included : matching_files(file.parent_path() / words[1]))
                 read_lines(included, depth + 1, lines);
         } else {
-            lines.push_back({fmt::format("{}:{}", file.string(), number),
+            lines.push_back({formatted("{}:{}", file.string(), number),
                              words[0],
                              words[1],
                              {words.begin() + 2, words.end()}});
@@ -92,9 +93,9 @@ void check_line(Findings& findings, const std::vector<Line>& lines, std::vector<
     else if (line->kind != "required")
         fault(*line, "Slurm ignores this line", "begin it with the word \"required\", in plain ASCII");
     if (const auto container = std::find_if(lines.begin(), line, is_container_plugin); container != line)
-        fault(*line, fmt::format("muster.so comes after the container plugin {}", container->plugin),
-              fmt::format("list it before {}; included files are read in the order of their names",
-                          container->place));
+        fault(*line, formatted("muster.so comes after the container plugin {}", container->plugin),
+              formatted("list it before {}; included files are read in the order of their names",
+                        container->place));
     if (const auto second = std::find_if(line + 1, lines.end(), is_muster); second != lines.end())
         fault(*second, "muster.so is listed a second time", "keep either this line or " + line->place);
 }
@@ -115,8 +116,8 @@ PluginLine check_plugstack(Findings& findings) {
     if (line == lines.cend()) {
         const std::string plugin =
             Installation(Installation::Part::command).path(Installation::Part::plugin, "muster.so");
-        findings.push_back({subject, fmt::format("{} does not load muster.so", file),
-                            fmt::format("add the line \"required {}\", and restart slurmd", plugin)});
+        findings.push_back({subject, formatted("{} does not load muster.so", file),
+                            formatted("add the line \"required {}\", and restart slurmd", plugin)});
         return {};
     }
     if (line->plugin.ends_with('\r') ||
@@ -137,8 +138,8 @@ PluginLine check_plugstack(Findings& findings) {
     }
     if (findings.size() == earlier)
         findings.push_back(
-            {subject, fmt::format("{} loads muster.so with {}", line->place,
-                                  line->arguments.empty() ? "no arguments" : join(line->arguments, " "))});
+            {subject, formatted("{} loads muster.so with {}", line->place,
+                                line->arguments.empty() ? "no arguments" : join(line->arguments, " "))});
     return result;
 }
 

@@ -2,7 +2,7 @@
 
 #include "findings.hpp"
 
-#include <muster/site.hpp>
+#include <muster/base/site.hpp>
 
 namespace muster::cli::doctor {
 

@@ -1,5 +1,5 @@
-#include <muster/descriptor.hpp>
-#include <muster/error.hpp>
+#include <muster/base/descriptor.hpp>
+#include <muster/base/error.hpp>
 
 #include <fcntl.h>
 #include <sys/mman.h>

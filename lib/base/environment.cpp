@@ -1,4 +1,4 @@
-#include <muster/environment.hpp>
+#include <muster/base/environment.hpp>
 
 namespace muster {
 

@@ -1,6 +1,6 @@
-#include <muster/installation.hpp>
-
 #include "build_config.hpp"
+
+#include <muster/base/installation.hpp>
 
 #include <dlfcn.h>
 

@@ -1,5 +1,5 @@
-#include <muster/error.hpp>
-#include <muster/process.hpp>
+#include <muster/base/error.hpp>
+#include <muster/base/process.hpp>
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -73,9 +73,8 @@ int shell_status(int wait_status) {
 }
 
 std::string describe_ending(int wait_status) {
-    if (!WIFSIGNALED(wait_status)) return fmt::format("exited with status {}", WEXITSTATUS(wait_status));
-    return fmt::format("was killed by signal {} ({})", WTERMSIG(wait_status),
-                       strsignal(WTERMSIG(wait_status)));
+    if (!WIFSIGNALED(wait_status)) return formatted("exited with status {}", WEXITSTATUS(wait_status));
+    return formatted("was killed by signal {} ({})", WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));
 }
 
 std::vector<char*> exec_array(const std::vector<std::string>& strings) {

@@ -1,6 +1,6 @@
-#include <muster/error.hpp>
-#include <muster/site.hpp>
-#include <muster/text.hpp>
+#include <muster/base/error.hpp>
+#include <muster/base/site.hpp>
+#include <muster/base/text.hpp>
 
 #include <set>
 

@@ -1,4 +1,4 @@
-#include <muster/text.hpp>
+#include <muster/base/text.hpp>
 
 namespace muster {
 

@@ -1,9 +1,9 @@
 #include "command_line.hpp"
 
-#include <muster/error.hpp>
-#include <muster/hostlist.hpp>
-#include <muster/process.hpp>
-#include <muster/text.hpp>
+#include <muster/base/error.hpp>
+#include <muster/base/process.hpp>
+#include <muster/base/text.hpp>
+#include <muster/step/hostlist.hpp>
 
 #include <unistd.h>
 

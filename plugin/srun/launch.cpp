@@ -1,14 +1,14 @@
 #include "launch.hpp"
 
-#include "membership.hpp"
-#include "placement.hpp"
+#include "coordinator_client.hpp"
 #include "selection.hpp"
 #include "step_layout.hpp"
+#include "step_placement.hpp"
 
-#include <muster/allocated_nodes.hpp>
-#include <muster/descriptor_table.h>
-#include <muster/installation.hpp>
-#include <muster/text.hpp>
+#include <muster/base/descriptor_table.h>
+#include <muster/base/installation.hpp>
+#include <muster/base/text.hpp>
+#include <muster/step/hostlist.hpp>
 
 #include <unistd.h>
 
@@ -61,7 +61,7 @@ std::string universe_name(const Options& options) {
 std::string coordinator_socket(const Environment& environment, std::uint32_t job) {
     if (auto parents = lookup(environment, spawn_socket_variable)) return std::move(*parents);
     if (launch->universe.empty()) return "";
-    return fmt::format("muster:{:.24}:{}:{}:{}", cluster_name(), geteuid(), job, launch->universe);
+    return formatted("muster:{:.24}:{}:{}:{}", cluster_name(), geteuid(), job, launch->universe);
 }
 
 } // namespace

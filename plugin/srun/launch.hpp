@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../slurm.hpp"
+#include "slurm/slurm_api.hpp"
 
 // A step's way through srun, in the order of these calls.
 namespace muster::plugin {

@@ -1,8 +1,9 @@
 #include "options.hpp"
 
-#include <muster/host_spec.hpp>
-#include <muster/placement.hpp>
-#include <muster/policy.hpp>
+#include <muster/request/host_spec.hpp>
+#include <muster/request/placement_options.hpp>
+#include <muster/request/policy.hpp>
+#include <muster/step/placement.hpp>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../slurm.hpp"
+#include "slurm/slurm_api.hpp"
 
 #include <map>
 

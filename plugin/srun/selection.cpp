@@ -1,6 +1,6 @@
 #include "selection.hpp"
 
-#include <muster/text.hpp>
+#include <muster/base/text.hpp>
 
 #include <unistd.h>
 

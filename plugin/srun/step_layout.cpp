@@ -1,11 +1,11 @@
 #include "step_layout.hpp"
 
-#include "../slurm.hpp"
+#include "slurm/slurm_api.hpp"
 
-#include <muster/descriptor.hpp>
-#include <muster/hostlist.hpp>
-#include <muster/multi_prog.hpp>
-#include <muster/text.hpp>
+#include <muster/base/descriptor.hpp>
+#include <muster/base/text.hpp>
+#include <muster/request/multi_prog.hpp>
+#include <muster/step/hostlist.hpp>
 
 #include <algorithm>
 #include <filesystem>
@@ -22,7 +22,7 @@ struct Piece {
 /// An srun that has made the allocation itself uses the older of the two names.
 std::optional<std::uint32_t> job_of_group(const Environment& environment, std::uint32_t group) {
     for (const char* kind : {"PACK", "HET"})
-        if (const auto id = lookup(environment, fmt::format("SLURM_JOB_ID_{}_GROUP_{}", kind, group)))
+        if (const auto id = lookup(environment, formatted("SLURM_JOB_ID_{}_GROUP_{}", kind, group)))
             return parse_number<std::uint32_t>(*id);
     return std::nullopt;
 }

@@ -2,7 +2,7 @@
 
 #include "command_line.hpp"
 
-#include <muster/layout.hpp>
+#include <muster/step/layout.hpp>
 
 namespace muster::plugin {
 

@@ -1,13 +1,14 @@
 #include "task.hpp"
 
-#include "../helpers.hpp"
+#include "helpers.hpp"
 
-#include <muster/codec.hpp>
-#include <muster/frame.hpp>
-#include <muster/handover.hpp>
-#include <muster/packet.hpp>
-#include <muster/process.hpp>
-#include <muster/text.hpp>
+#include <muster/base/process.hpp>
+#include <muster/base/text.hpp>
+#include <muster/base/unix_socket.hpp>
+#include <muster/protocol/codec.hpp>
+#include <muster/protocol/frame.hpp>
+#include <muster/protocol/handover.hpp>
+#include <muster/step/task_variables.hpp>
 
 #include <fcntl.h>
 #include <sched.h>
@@ -84,7 +85,7 @@ void place_descriptors(std::span<int> descriptors) {
 }
 
 Environment helper_environment(spank_t spank) {
-    return without_loader_variables(parse_environment(spank_item<char**>(spank, S_JOB_ENV)));
+    return for_helper(parse_environment(spank_item<char**>(spank, S_JOB_ENV)));
 }
 
 void start_sibling(const std::vector<std::string>& argv, const Environment& environment,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../slurm.hpp"
+#include "slurm/slurm_api.hpp"
 
 // What a task does, as the user, before it executes its program.
 namespace muster::plugin {

@@ -1,7 +1,7 @@
 #include "arguments.hpp"
 
-#include <muster/error.hpp>
-#include <muster/text.hpp>
+#include <muster/base/error.hpp>
+#include <muster/base/text.hpp>
 
 namespace muster::shim::pmi {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "wire.hpp"
+#include "pmi_message.hpp"
 
-#include <muster/placement.hpp>
+#include <muster/step/spawn.hpp>
 
 // The requests that hold more than a few plain fields. These functions throw Error for a malformed one.
 namespace muster::shim::pmi {

@@ -1,6 +1,6 @@
 #include "client.hpp"
 
-#include <muster/error.hpp>
+#include <muster/base/error.hpp>
 
 #include <sys/socket.h>
 
@@ -14,7 +14,8 @@ constexpr std::size_t max_unread = std::size_t{16} << 20;
 } // namespace
 
 Client::Client(Loop& loop, Roster& roster, Rank rank, int socket, Handler handler)
-    : loop_(loop), roster_(roster), rank_(rank), socket_(socket), handler_(std::move(handler)) {
+    : loop_(loop), roster_(roster), rank_(rank), socket_(socket), handler_(std::move(handler)),
+      unsent_(loop, socket) {
     const int on = 1;
     if (setsockopt(socket_, SOL_SOCKET, SO_PASSCRED, &on, sizeof on) != 0)
         throw system_failure("cannot set up the PMI socket of rank {}", number(rank_));
@@ -45,7 +46,7 @@ bool Client::read() {
         if (unsent_.size() > max_unread) throw Error("the answers to the earlier ones are still unread");
     } catch (const Error& error) {
         readable_.reset();
-        roster_.misbehaved(rank_, fmt::format("sent a bad PMI request: {}", error.what()));
+        roster_.misbehaved(rank_, formatted("sent a bad PMI request: {}", error.what()));
     }
     return readable_.has_value();
 }
@@ -82,21 +83,6 @@ void Client::lose_program() {
     if (!program_) return;
     program_.reset();
     roster_.lost(rank_);
-}
-
-void Client::send(std::string_view text) {
-    unsent_ += text;
-    if (!writable_) write();
-}
-
-void Client::write() {
-    const ssize_t count = ::send(socket_, unsent_.data(), unsent_.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-    // If the other end is gone, the reading side finds out.
-    if (count >= 0 || errno != EAGAIN) unsent_.erase(0, count >= 0 ? count : unsent_.size());
-    if (unsent_.empty())
-        writable_.reset();
-    else if (!writable_)
-        writable_.emplace(loop_, socket_, Watch::For::writing, [this] { write(); });
 }
 
 Reply::Reply(Client& client, const Message& request, std::string command)

@@ -1,9 +1,10 @@
 #pragma once
 
-#include "../node/roster.hpp"
-#include "wire.hpp"
+#include "pmi_message.hpp"
+#include "tasks/rank_states.hpp"
 
-#include <muster/process.hpp>
+#include <muster/base/process.hpp>
+#include <muster/net/send_queue.hpp>
 
 namespace muster::shim::pmi {
 
@@ -24,7 +25,7 @@ public:
     void connect();
     void finalize();
     /// Never blocks.
-    void send(std::string_view text);
+    void send(std::string_view text) { unsent_.send(text); }
 
 private:
     /// A wrapper script keeps the socket open, so a program's death shows only here.
@@ -37,7 +38,6 @@ private:
 
     /// Says whether there may be more to read.
     bool read();
-    void write();
     void lose_program();
 
     Loop& loop_;
@@ -48,9 +48,8 @@ private:
     RequestReader reader_;
     pid_t sender_ = 0;
     std::optional<Program> program_;
-    std::string unsent_;
+    SendQueue unsent_;
     std::optional<Watch> readable_;
-    std::optional<Watch> writable_;
 };
 
 /// The way back to the sender of a request. It can be kept until the answer is known.

@@ -1,11 +1,11 @@
 // What each request of PMI-1 and PMI-2 means. The table at the end has both protocols' names for them.
-#include "../node/spawn.hpp"
 #include "arguments.hpp"
-#include "mapping.hpp"
-#include "server.hpp"
+#include "pmi_server.hpp"
+#include "process_mapping.hpp"
+#include "spawn_request.hpp"
 
-#include <muster/error.hpp>
-#include <muster/text.hpp>
+#include <muster/base/error.hpp>
+#include <muster/base/text.hpp>
 
 #include <algorithm>
 
@@ -150,7 +150,7 @@ void ring(const Call& call) {
     const Rank rank = call.client.rank();
     // No client can put a key that is so long.
     const auto key = [=](std::uint32_t offset) {
-        return fmt::format("ring {:{}}", (number(rank) + offset) % size, max_key);
+        return formatted("ring {:{}}", (number(rank) + offset) % size, max_key);
     };
     Values& values = call.server.values;
     values.put(rank, key(0), require(call.request, "ring-left"));

@@ -1,6 +1,6 @@
 #include "mpich.hpp"
 
-#include <fmt/core.h>
+#include <muster/base/format.hpp>
 
 namespace muster::shim::pmi {
 namespace {
@@ -37,8 +37,8 @@ void choose_protocol_for_mpich(const Environment& of_step, Environment& variable
 
 void remove_mpich_memory_at_end(const Situation& situation, Will& will) {
     const StepDescription& step = situation.plan.step;
-    const std::string suffix = fmt::format("{:x}_{}", world_id(namespace_of(situation.plan, step.number)),
-                                           mpich_node_id(step.layout.ranks, situation.node));
+    const std::string suffix = formatted("{:x}_{}", world_id(namespace_of(situation.plan, step.number)),
+                                         mpich_node_id(step.layout.ranks, situation.node));
     will.add(Will::Clause::file, "/dev/shm/mpich_shm_" + suffix);
     will.add(Will::Clause::file, "/dev/shm/mpich_vci_" + suffix);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "../node/situation.hpp"
-#include "../node/will.hpp"
+#include "node_context.hpp"
+#include "tasks/cleanup_list.hpp"
 
 // What MPICH needs beyond the protocols.
 namespace muster::shim::pmi {

@@ -1,6 +1,6 @@
 #include "node_attributes.hpp"
 
-#include <muster/text.hpp>
+#include <muster/base/text.hpp>
 
 #include <algorithm>
 

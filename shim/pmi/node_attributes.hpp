@@ -1,7 +1,7 @@
 #pragma once
 
-#include "../node/node.hpp"
 #include "client.hpp"
+#include "node.hpp"
 
 namespace muster::shim::pmi {
 

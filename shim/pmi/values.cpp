@@ -1,6 +1,6 @@
 #include "values.hpp"
 
-#include <muster/error.hpp>
+#include <muster/base/error.hpp>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../node/node.hpp"
+#include "node.hpp"
 
 #include <unordered_map>
 

@@ -2,7 +2,7 @@
 
 #include "library.hpp"
 
-#include <muster/ids.hpp>
+#include <muster/step/ids.hpp>
 
 #include <memory>
 #include <optional>

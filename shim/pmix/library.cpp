@@ -1,6 +1,6 @@
 #include "library.hpp"
 
-#include "front_end.hpp"
+#include "pmix_service.hpp"
 
 #include <unistd.h>
 
@@ -17,7 +17,7 @@ void check(pmix_status_t status, std::string_view action) {
 }
 
 std::string library_series() {
-    return fmt::format("OpenPMIx {}.{}", PMIX_VERSION_MAJOR, PMIX_VERSION_MINOR);
+    return formatted("OpenPMIx {}.{}", PMIX_VERSION_MAJOR, PMIX_VERSION_MINOR);
 }
 
 GroupDialect group_dialect_of(int client_major) {
@@ -43,15 +43,16 @@ bool library_has_ds21() {
     return PMIX_VERSION_MAJOR == 4;
 }
 
-Environment common_settings() {
-    return {
-        // In MiB. Past 32, servers and clients of OpenPMIx 6 would hang up; they also misread 0 for "no
-        // limit".
-        {"PMIX_MCA_ptl_base_max_msg_size", "2047"},
+Environment common_settings(const Environment& users) {
+    Environment settings{
         // Ranks' addresses hardly compress, and loading the component is a tenth of a client's start.
         {"PMIX_MCA_pcompress", "^zlib,zlibng"},
         {"PMIX_MCA_pcompress_base_silence_warning", "1"},
     };
+    std::erase_if(settings, [&](const auto& setting) { return users.contains(setting.first); });
+    // In MiB. Past 32, servers and clients of OpenPMIx 6 would hang up; they also misread 0 for "no limit".
+    settings["PMIX_MCA_ptl_base_max_msg_size"] = "2047";
+    return settings;
 }
 
 void configure_library(const std::optional<Environment>& shared_store, bool debug) {
@@ -66,7 +67,7 @@ void configure_library(const std::optional<Environment>& shared_store, bool debu
     // OpenPMIx 6.1 prints an error for each client of series 4, over a byte of padding in its introduction.
     // The shim's standard output is /dev/null.
     if (PMIX_VERSION_MAJOR >= 6 && !debug) settings["PMIX_OUTPUT_STDERR_FD"] = std::to_string(STDOUT_FILENO);
-    settings.merge(common_settings());
+    settings.merge(common_settings({}));
     if (shared_store) settings.insert(shared_store->begin(), shared_store->end());
     for (const auto& [name, value] : settings)
         setenv(name.c_str(), value.c_str(), 1);

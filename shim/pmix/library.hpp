@@ -1,7 +1,7 @@
 #pragma once
 
-#include <muster/environment.hpp>
-#include <muster/error.hpp>
+#include <muster/base/environment.hpp>
+#include <muster/base/error.hpp>
 
 #include <pmix.h>
 #include <pmix_server.h>
@@ -25,8 +25,9 @@ const pmix_proc_t* packing_of(const pmix_proc_t* client);
 
 bool library_has_ds21();
 
-/// What the clients' libraries must be told as well as the server's.
-Environment common_settings();
+/// What the clients' libraries must be told as well as the server's. What only saves time is left out
+/// if it is among the `users` own variables.
+Environment common_settings(const Environment& users);
 /// Chooses the library's components, which it reads from this process's environment.
 void configure_library(const std::optional<Environment>& shared_store, bool debug);
 

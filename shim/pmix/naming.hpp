@@ -1,7 +1,8 @@
 #pragma once
 
-#include "../peers/messages.hpp"
 #include "library.hpp"
+
+#include <muster/protocol/messages.hpp>
 
 // Between PMIx's names for processes and results, and the shim's.
 namespace muster::shim::pmix {

@@ -1,7 +1,7 @@
 #include "shared_store.hpp"
 
-#include "../node/program.hpp"
-#include "keys.hpp"
+#include "pmix/keys/keys.hpp"
+#include "tasks/program.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>

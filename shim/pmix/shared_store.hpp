@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../node/directories.hpp"
+#include "tasks/directories.hpp"
 
 // The library can keep a step's data in its "hash" store, which copies the job's keys to every client and
 // takes a round trip for each remote value, or, in OpenPMIx 4, in "ds21", which the clients map. ds21 starts

@@ -313,3 +313,12 @@ END
     assert_success
     assert_output $'room\nroom'
 }
+
+@test "the user's own settings of PMI and PMIx reach the tasks, and another launcher's do not" {
+    export PMI_TIME=100 PMI_DEBUG=0 PMIX_MCA_pcompress=zlib PMI_PORT=elsewhere:1
+    launch srun --mpi=muster sh -c 'echo $PMI_TIME $PMI_DEBUG $PMIX_MCA_pcompress ${PMI_PORT-none}'
+    assert_output "100 0 zlib none"
+    launch srun --mpi=muster -N2 -n4 wireup full 100000
+    assert_success
+    assert_no_stderr
+}

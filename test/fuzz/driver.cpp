@@ -1,8 +1,8 @@
 // libFuzzer's entry points, which all targets share.
 #include "target.hpp"
 
-#include <muster/descriptor.hpp>
-#include <muster/error.hpp>
+#include <muster/base/descriptor.hpp>
+#include <muster/base/error.hpp>
 
 #include <fcntl.h>
 
@@ -15,7 +15,7 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) { // NO
     const Descriptor corpus(open((*arguments)[*count - 1], O_DIRECTORY));
     if (!corpus) return 0;
     for (int number = 0; const std::string& example : fuzz::examples()) {
-        const std::string name = fmt::format("example-{}", number++);
+        const std::string name = formatted("example-{}", number++);
         write_all(Descriptor(openat(corpus.get(), name.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0644)).get(),
                   example);
     }

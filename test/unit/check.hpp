@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/error.hpp>
+#include <muster/base/error.hpp>
 
 #include <string>
 

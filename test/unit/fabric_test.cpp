@@ -1,11 +1,11 @@
 #include "check.hpp"
 #include "machines.hpp"
 
-#include <muster/device_choice.hpp>
-#include <muster/fabric_key.hpp>
-#include <muster/forwarding.hpp>
-#include <muster/inventory.hpp>
-#include <muster/text.hpp>
+#include <muster/base/text.hpp>
+#include <muster/hardware/inventory.hpp>
+#include <muster/placement/device_choice.hpp>
+#include <muster/step/fabric_key.hpp>
+#include <muster/step/task_variables.hpp>
 
 #include <set>
 

@@ -1,10 +1,11 @@
-#include "../../shim/coordinator/stalls.hpp"
-#include "../../shim/node/roster.hpp"
+#include "../../coordinator/wait_graph.hpp"
+#include "../../shim/tasks/rank_states.hpp"
 #include "run_until.hpp"
 
 #include <csignal>
 
 using namespace muster;
+using namespace muster::coordinator;
 using namespace muster::shim;
 
 namespace {

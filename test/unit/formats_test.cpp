@@ -1,10 +1,10 @@
 // The small formats: plugstack.conf's arguments, --multi-prog files, the plan, and a PMIx client's first
 // words.
-#include "../../shim/pmix/introduction.hpp"
+#include "../../shim/pmix/relay/client_handshake.hpp"
 
-#include <muster/multi_prog.hpp>
-#include <muster/plan.hpp>
-#include <muster/text.hpp>
+#include <muster/base/text.hpp>
+#include <muster/protocol/launch_message.hpp>
+#include <muster/request/multi_prog.hpp>
 
 #include "check.hpp"
 

@@ -1,7 +1,7 @@
 #include "check.hpp"
 
-#include <muster/hostlist.hpp>
-#include <muster/text.hpp>
+#include <muster/base/text.hpp>
+#include <muster/step/hostlist.hpp>
 
 #include <random>
 

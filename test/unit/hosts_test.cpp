@@ -1,6 +1,6 @@
 #include "planning.hpp"
 
-#include <muster/hostlist.hpp>
+#include <muster/step/hostlist.hpp>
 
 using namespace muster;
 

@@ -1,13 +1,13 @@
-#include "../../shim/peers/dialer.hpp"
-#include "../../shim/peers/link.hpp"
-#include "../../shim/peers/listener.hpp"
-#include "../../shim/peers/tcp.hpp"
 #include "run_until.hpp"
+
+#include <muster/net/dialer.hpp>
+#include <muster/net/link.hpp>
+#include <muster/net/listener.hpp>
+#include <muster/net/tcp.hpp>
 
 #include <sys/socket.h>
 
 using namespace muster;
-using namespace muster::shim;
 using namespace std::string_literals;
 
 TEST_GROUP(FrameReader) {
@@ -83,7 +83,7 @@ TEST_GROUP(Links) {
 
 TEST(Links, CarryMoreThanTheBuffersHoldBetweenEndsThatKnowTheSecret) {
     dial(callee.id, listener->port());
-    CHECK_TEXT_EQUAL(fmt::format("127.0.0.1 port {}", listener->port()), outcome);
+    CHECK_TEXT_EQUAL(formatted("127.0.0.1 port {}", listener->port()), outcome);
     CHECK(accepted_id == caller.id);
 
     const Payload data = make_payload(std::string(std::size_t{8} << 20U, 'x'));
@@ -134,7 +134,7 @@ TEST(Links, NameAPortThatIsClosed) {
     const std::uint16_t port = listener->port();
     listener.reset();
     dial(callee.id, port);
-    CHECK_TEXT_EQUAL(fmt::format("127.0.0.1 port {}: Connection refused", port), outcome);
+    CHECK_TEXT_EQUAL(formatted("127.0.0.1 port {}: Connection refused", port), outcome);
 }
 
 TEST(Links, EndAtATruncatedOrOversizedFrame) {

@@ -2,8 +2,8 @@
 
 #include "test_config.hpp"
 
-#include <muster/descriptor.hpp>
-#include <muster/error.hpp>
+#include <muster/base/descriptor.hpp>
+#include <muster/base/error.hpp>
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -15,13 +15,13 @@ namespace {
 
 std::string adapter_xml(const Adapter& adapter, unsigned bus) {
     const std::pair<const char*, std::string> fields[] = {
-        {"{bus}", fmt::format("{:02x}", bus)},
+        {"{bus}", muster::formatted("{:02x}", bus)},
         {"{type}", adapter.name.starts_with("hfi1") ? "0208 [8086:24f0]" : "0207 [15b3:101b]"},
         {"{name}", adapter.name},
-        {"{host}", fmt::format("{:04x}", adapter.identity)},
-        {"{unit}", fmt::format("{:04x}", bus)},
+        {"{host}", muster::formatted("{:04x}", adapter.identity)},
+        {"{unit}", muster::formatted("{:04x}", bus)},
         {"{state}", adapter.active ? "4" : "1"},
-        {"{lid}", fmt::format("{:#x}", adapter.identity)},
+        {"{lid}", muster::formatted("{:#x}", adapter.identity)},
     };
     std::string text = muster::read_file(ADAPTER_TEMPLATE);
     for (const auto& [field, value] : fields)
@@ -34,8 +34,9 @@ std::string adapter_xml(const Adapter& adapter, unsigned bus) {
 std::string xml(const std::vector<Adapter>& adapters, const std::string& processors) {
     std::string text = muster::Topology::synthetic(processors).pack();
     for (unsigned bus = 1; const Adapter& adapter : adapters)
-        text.insert(text.find(fmt::format(R"(<object type="NUMANode" os_index="{}")", adapter.numa_node)),
-                    adapter_xml(adapter, bus++));
+        text.insert(
+            text.find(muster::formatted(R"(<object type="NUMANode" os_index="{}")", adapter.numa_node)),
+            adapter_xml(adapter, bus++));
     return text;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/topology.hpp>
+#include <muster/hardware/topology.hpp>
 
 // Made-up hardware.
 namespace machines {

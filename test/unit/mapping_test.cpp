@@ -1,8 +1,8 @@
 #include "machines.hpp"
 #include "planning.hpp"
 
-#include <muster/codec.hpp>
-#include <muster/text.hpp>
+#include <muster/base/text.hpp>
+#include <muster/protocol/codec.hpp>
 
 #include <random>
 
@@ -217,13 +217,13 @@ TEST(Mapping, RandomRequestsKeepTheirPromises) {
             const std::string node = any({"a", "b", "c", "d"});
             const unsigned count = 1 + random() % 4;
             slots[node] += count;
-            hosts += fmt::format(",{}:{}", node, count);
+            hosts += formatted(",{}:{}", node, count);
         }
         const unsigned size = 1 + random() % 8;
         const std::string mapping =
-            fmt::format("--host={} -n {} --bind-to={} --map-by={}{}", hosts, size, any({"core", "hwthread"}),
-                        any({"slot", "node", "package", "numa", "l3cache", "ppr:2:package"}),
-                        any({"", ":SPAN", ":PE=2"}));
+            formatted("--host={} -n {} --bind-to={} --map-by={}{}", hosts, size, any({"core", "hwthread"}),
+                      any({"slot", "node", "package", "numa", "l3cache", "ppr:2:package"}),
+                      any({"", ":SPAN", ":PE=2"}));
         std::string plain;
         std::string reranked;
         const std::string error = error_of([&] { plain = planner.plan(mapping + " --rank-by=slot"); });

@@ -3,11 +3,12 @@ configure_file(output: 'test_config.hpp', configuration: {
 })
 
 unit_sources = files(
-  'hostlist_test.cpp',
-  'hosts_test.cpp',
+  'cleanup_list_test.cpp',
   'fabric_test.cpp',
   'failure_test.cpp',
   'formats_test.cpp',
+  'hostlist_test.cpp',
+  'hosts_test.cpp',
   'link_test.cpp',
   'machines.cpp',
   'main.cpp',
@@ -17,10 +18,10 @@ unit_sources = files(
   'programs_test.cpp',
   'rank_map_test.cpp',
   'srun_line_test.cpp',
+  'task_variables_test.cpp',
   'topology_test.cpp',
-  'will_test.cpp',
 )
 
-unit_tests = executable('unit-tests', unit_sources, '../../shim/pmix/introduction.cpp',
-  dependencies: [libmuster, coordinator, node, pmi, pmix.partial_dependency(compile_args: true), dependency('cpputest')])
+unit_tests = executable('unit-tests', unit_sources, '../../shim/pmix/relay/client_handshake.cpp',
+  dependencies: [coordinator, shim, pmix.partial_dependency(compile_args: true), dependency('cpputest')])
 test('unit', unit_tests, timeout: 300)

@@ -1,8 +1,8 @@
 #include "planning.hpp"
 
-#include <muster/hostlist.hpp>
-#include <muster/srun_line.hpp>
-#include <muster/text.hpp>
+#include <muster/base/text.hpp>
+#include <muster/request/srun_line.hpp>
+#include <muster/step/hostlist.hpp>
 
 using namespace muster;
 
@@ -22,7 +22,7 @@ void Planner::set_hardware(const std::string& node, const Topology& topology, co
 }
 
 std::string Planner::file(std::string_view contents) {
-    return fmt::format("/proc/self/fd/{}", files_.emplace_back(memory_file(contents)).get());
+    return formatted("/proc/self/fd/{}", files_.emplace_back(memory_file(contents)).get());
 }
 
 HardwareSource Planner::source() {
@@ -45,7 +45,7 @@ Request Planner::request(const std::string& options, std::string_view contents) 
     PlacementTexts texts;
     for (const SrunOption& option : line.options)
         if (std::string* text = text_of_option(texts, option.name)) *text = option.value;
-    return make_request(texts, step_shape(line, {}), line.command, {{"HOME", "/home/alice"}});
+    return make_request(texts, step_shape(line, {}), line.command, {{"HOME", "/home/alice"}}, read_file);
 }
 
 Placement Planner::place(const std::string& options, std::string_view contents) {
@@ -73,7 +73,7 @@ void check_plans(Planner& planner, std::initializer_list<PlanCase> cases) {
         std::string plan;
         const std::string error = error_of([&] { plan = planner.plan(one.options, one.contents); });
         STRCMP_EQUAL_TEXT(one.expected, (plan.empty() ? error : plan).c_str(),
-                          fmt::format("{} {}", one.options, one.contents).c_str());
+                          formatted("{} {}", one.options, one.contents).c_str());
     }
 }
 
@@ -81,5 +81,5 @@ void check_refusals(Planner& planner, std::initializer_list<PlanCase> cases) {
     for (const PlanCase& one : cases)
         STRCMP_CONTAINS_TEXT(one.expected,
                              error_of([&] { planner.place(one.options, one.contents); }).c_str(),
-                             fmt::format("{} {}", one.options, one.contents).c_str());
+                             formatted("{} {}", one.options, one.contents).c_str());
 }

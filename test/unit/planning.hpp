@@ -2,8 +2,8 @@
 
 #include "check.hpp"
 
-#include <muster/descriptor.hpp>
-#include <muster/placer.hpp>
+#include <muster/base/descriptor.hpp>
+#include <muster/placement/placer.hpp>
 
 #include <list>
 

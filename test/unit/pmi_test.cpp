@@ -1,11 +1,12 @@
 #include "../../shim/pmi/arguments.hpp"
-#include "../../shim/pmi/mapping.hpp"
-#include "check.hpp"
+#include "../../shim/pmi/process_mapping.hpp"
 
-#include <muster/text.hpp>
+#include <muster/base/text.hpp>
 
 #include <algorithm>
 #include <random>
+
+#include "check.hpp"
 
 using namespace muster;
 using namespace muster::shim::pmi;
@@ -110,13 +111,13 @@ TEST(Pmi, ReadsASpawnOfSeveralProgramsInEitherProtocol) {
         "preput_num=1\npreput_key_0=k\npreput_val_0=v\ninfo_num=0\nendcmd\n"
         "mcmd=spawn\nnprocs=3\nexecname=b\ntotspawns=2\nspawnssofar=2\nargcnt=0\ninfo_num=2\n"
         "info_key_0=host\ninfo_val_0=n2\ninfo_key_1=path\ninfo_val_1=/opt\nendcmd\n" +
-        fmt::format("{:6}{}", in_pmi2.size(), in_pmi2));
+        formatted("{:6}{}", in_pmi2.size(), in_pmi2));
     CHECK_EQUAL(2, requests.size());
     for (const Message& request : requests) {
         const SpawnArguments spawn = parse_spawn(request);
         std::string text;
         for (const SpawnApplication& program : spawn.applications)
-            text += fmt::format("{} of {} on {};", program.count, join(program.argv, "|"), program.host);
+            text += formatted("{} of {} on {};", program.count, join(program.argv, "|"), program.host);
         CHECK_TEXT_EQUAL("2 of a|x y| on ;3 of /opt/b on n2;", text);
         CHECK_TEXT_EQUAL("v", spawn.presets.at("k"));
     }

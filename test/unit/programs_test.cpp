@@ -1,6 +1,6 @@
 #include "planning.hpp"
 
-#include <muster/text.hpp>
+#include <muster/base/text.hpp>
 
 using namespace muster;
 
@@ -69,7 +69,7 @@ TEST(Programs, ChildrenGoIntoFreeSlotsAndCpus) {
         .running = {planner.place("--host=a:2 --map-by=package --bind-to=core"), planner.place("--host=b")}};
     const auto children = [&](std::vector<SpawnApplication> applications) {
         spawn.applications = std::move(applications);
-        return place(make_request(spawn), planner.allocation, planner.source());
+        return place(make_request(spawn, read_file), planner.allocation, planner.source());
     };
     CHECK_TEXT_EQUAL("a a b b b", planner.text_of(children({{{"one"}, 1}, {{"two"}, 4}})));
     CHECK_TEXT_EQUAL("b b b", planner.text_of(children({{.argv = {"one"}, .count = 3, .host = "b"}})));

@@ -1,8 +1,8 @@
 #include "check.hpp"
 
-#include <muster/codec.hpp>
-#include <muster/rank_map.hpp>
-#include <muster/rank_set.hpp>
+#include <muster/protocol/codec.hpp>
+#include <muster/step/rank_map.hpp>
+#include <muster/step/rank_set.hpp>
 
 #include <random>
 

@@ -1,7 +1,8 @@
 #include "planning.hpp"
 
-#include <muster/srun_line.hpp>
-#include <muster/text.hpp>
+#include <muster/base/text.hpp>
+#include <muster/placement/slurm_distribution.hpp>
+#include <muster/request/srun_line.hpp>
 
 using namespace muster;
 

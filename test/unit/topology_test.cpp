@@ -1,7 +1,7 @@
 #include "check.hpp"
 #include "machines.hpp"
 
-#include <muster/node_topology.hpp>
+#include <muster/hardware/node_topology.hpp>
 
 #include <array>
 
@@ -12,7 +12,7 @@ namespace {
 
 std::string difference(const Topology& first, const Topology& second) {
     const auto found = first_difference(first, second);
-    return found ? fmt::format("{}: {} / {}", found->subject, found->first, found->second) : "same";
+    return found ? formatted("{}: {} / {}", found->subject, found->first, found->second) : "same";
 }
 
 std::string with_support(const std::string& xml) {
@@ -27,7 +27,7 @@ TEST(CpuSet, ReadsAndWritesLists) {
     CHECK_TEXT_EQUAL("0-2,8,10,1000", CpuSet::parse("1000,2,0-1,8,010").text());
     CHECK(CpuSet::parse("").empty());
     for (const char* bad : {"1-", "-1", "3-1", "1-2-3", "x", "0x3", "65536", "0-4294967295"})
-        CHECK_ERROR(fmt::format("\"{}\" is not a CPU", bad), CpuSet::parse(fmt::format("0,{}", bad)));
+        CHECK_ERROR(formatted("\"{}\" is not a CPU", bad), CpuSet::parse(formatted("0,{}", bad)));
 }
 
 TEST(CpuSet, IsAValue) {

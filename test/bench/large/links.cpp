@@ -2,13 +2,12 @@
 // coordinator, and prints what a node and the coordinator pay.
 //
 //   scale-links HELPER-DIRECTORY NODES BYTES-PER-NODE
-#include "step.hpp"
+#include "../../../shim/exchange/collectives.hpp"
+#include "../../../shim/exchange/coordinator_link.hpp"
+#include "../../../shim/exchange/mesh.hpp"
+#include "simulated_step.hpp"
 
-#include "../../../shim/peers/collectives.hpp"
-#include "../../../shim/peers/mesh.hpp"
-#include "../../../shim/peers/uplink.hpp"
-
-#include <muster/error.hpp>
+#include <muster/base/error.hpp>
 
 #include <unistd.h>
 
@@ -106,14 +105,16 @@ void fence(Loop& loop, std::list<Node>& nodes, std::size_t size, std::string_vie
         links = std::max(links, node.mesh.link_count());
     }
     const auto count = static_cast<double>(nodes.size());
-    fmt::print(
-        "  {:<26} {} rounds, at most {} links; a node sends {:.1f} messages and {} B (at most {} B), in {:.0f} us of CPU\n",
-        name, rounds, links, static_cast<double>(all.messages) / count, all.bytes / nodes.size(), most_bytes,
-        (cpu_milliseconds(getpid()) - start) * 1e3 / count);
+    write_all(
+        STDOUT_FILENO,
+        formatted(
+            "  {:<26} {} rounds, at most {} links; a node sends {:.1f} messages and {} B (at most {} B), in {:.0f} us of CPU\n",
+            name, rounds, links, static_cast<double>(all.messages) / count, all.bytes / nodes.size(),
+            most_bytes, (cpu_milliseconds(getpid()) - start) * 1e3 / count));
 }
 
-void measure(const std::string& helpers, std::uint32_t count, std::size_t size) {
-    const Step step(helpers, count, 1, "none");
+void measure(const std::string& build_directory, std::uint32_t count, std::size_t size) {
+    const Step step(build_directory, count, 1, "none");
     const Envelope envelope = open_envelope(step.sealed_plan);
     const double memory_before = peak_megabytes(getpid());
     Loop loop;
@@ -124,15 +125,16 @@ void measure(const std::string& helpers, std::uint32_t count, std::size_t size) 
     std::list<Node> nodes;
     for (std::uint32_t index = 0; index < count; ++index)
         nodes.emplace_back(loop, envelope, NodeIndex{index});
-    fmt::print("{} nodes\n", count);
+    write_all(STDOUT_FILENO, formatted("{} nodes\n", count));
     fence(loop, nodes, 0, "links and first barrier:");
     fence(loop, nodes, 0, "barrier:");
     const double memory = (peak_megabytes(getpid()) - memory_before) * 1024 / count;
-    fence(loop, nodes, size, fmt::format("gathering {} B a node:", size));
-    fmt::print("  {:<26} {:.0f} KB a node\n", "memory for links:", memory);
-    fmt::print("  {:<26} {} messages and {} B a node; {:.0f} ms of CPU and {:.1f} MB in all\n",
-               "coordinator:", with_coordinator.messages / count, with_coordinator.bytes / count,
-               cpu_milliseconds(step.coordinator), peak_megabytes(step.coordinator));
+    fence(loop, nodes, size, formatted("gathering {} B a node:", size));
+    write_all(STDOUT_FILENO, formatted("  {:<26} {:.0f} KB a node\n", "memory for links:", memory));
+    write_all(STDOUT_FILENO,
+              formatted("  {:<26} {} messages and {} B a node; {:.0f} ms of CPU and {:.1f} MB in all\n",
+                        "coordinator:", with_coordinator.messages / count, with_coordinator.bytes / count,
+                        cpu_milliseconds(step.coordinator), peak_megabytes(step.coordinator)));
 }
 
 } // namespace

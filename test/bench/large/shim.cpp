@@ -3,13 +3,13 @@
 // input.
 //
 //   scale-shim HELPER-DIRECTORY NODES RANKS-PER-NODE CLIENT
-#include "step.hpp"
+#include "simulated_step.hpp"
 
-#include <muster/codec.hpp>
-#include <muster/frame.hpp>
-#include <muster/handover.hpp>
-#include <muster/packet.hpp>
-#include <muster/process.hpp>
+#include <muster/base/process.hpp>
+#include <muster/base/unix_socket.hpp>
+#include <muster/protocol/codec.hpp>
+#include <muster/protocol/frame.hpp>
+#include <muster/protocol/handover.hpp>
 
 #include <unistd.h>
 
@@ -34,16 +34,16 @@ std::vector<Environment> check_in(int control, std::uint32_t first_rank, std::ui
     return environments;
 }
 
-void measure(const std::string& helpers, std::uint32_t nodes, std::uint32_t per_node,
+void measure(const std::string& build_directory, std::uint32_t nodes, std::uint32_t per_node,
              const std::string& client) {
-    const Step step(helpers, nodes, per_node, client);
+    const Step step(build_directory, nodes, per_node, client);
     const Descriptor plan = memory_file(step.sealed_plan);
     const auto will = socket_pair(SOCK_SEQPACKET);
     const auto [control, shim_control] = socket_pair(SOCK_SEQPACKET);
     const std::uint32_t node = nodes / 2;
     const pid_t shim = start_process({
-        .argv = {helpers + "/muster-shim", std::to_string(per_node)},
-        .environment = {{"SLURMD_NODENAME", fmt::format("n{}", node + 1)},
+        .argv = {build_directory + "/shim/muster-shim", std::to_string(per_node)},
+        .environment = {{"SLURMD_NODENAME", formatted("n{}", node + 1)},
                         {"SLURM_SRUN_COMM_HOST", "127.0.0.1"}},
         .descriptors = {-1, -1, STDERR_FILENO, plan.get(), will.first.get(), shim_control.get()},
     });
@@ -58,7 +58,7 @@ void measure(const std::string& helpers, std::uint32_t nodes, std::uint32_t per_
             start_process({{client}, environment, {clients_end.get(), clients_end.get(), STDERR_FILENO}}));
     for (std::uint32_t i = 0; i < per_node; ++i)
         if (!wait_readable(own_end.get(), 600) ||
-            receive_packet(own_end.get()).value().bytes != fmt::format("{}\n", nodes * per_node))
+            receive_packet(own_end.get()).value().bytes != formatted("{}\n", nodes * per_node))
             throw Error("a client has not initialized in a job of the right size");
     double client_time = 0;
     double client_memory = 0;
@@ -66,10 +66,12 @@ void measure(const std::string& helpers, std::uint32_t nodes, std::uint32_t per_
         client_time += cpu_milliseconds(process) / per_node;
         client_memory = std::max(client_memory, peak_megabytes(process));
     }
-    fmt::print(
-        "{}x{}: plan {} B; shim ready in {:.0f} ms of CPU, {:.0f} ms with all clients in, {:.0f} MB; a client {:.1f} ms, {:.0f} MB\n",
-        nodes, per_node, step.sealed_plan.size(), ready, cpu_milliseconds(shim), peak_megabytes(shim),
-        client_time, client_memory);
+    write_all(
+        STDOUT_FILENO,
+        formatted(
+            "{}x{}: plan {} B; shim ready in {:.0f} ms of CPU, {:.0f} ms with all clients in, {:.0f} MB; a client {:.1f} ms, {:.0f} MB\n",
+            nodes, per_node, step.sealed_plan.size(), ready, cpu_milliseconds(shim), peak_megabytes(shim),
+            client_time, client_memory));
 
     own_end = {};
     for (std::uint32_t local_rank = 0; local_rank < per_node; ++local_rank) {

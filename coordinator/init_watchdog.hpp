@@ -1,0 +1,28 @@
+#pragma once
+
+#include "step.hpp"
+#include "wait_graph.hpp"
+
+namespace muster::coordinator {
+
+/// Says once which of a step's ranks have kept the others waiting for half a minute without initializing.
+class RollCall {
+public:
+    RollCall(Loop& loop, Step& step, const Stalls& stalls);
+
+    /// Call whenever somebody begins to wait for the step's ranks.
+    void is_awaited();
+    void note(const Late& answer);
+
+private:
+    void announce();
+
+    Step& step_;
+    const Stalls& stalls_;
+    std::vector<Rank> late_;
+    bool announced_ = false;
+    Timer patience_;
+    Timer answers_;
+};
+
+} // namespace muster::coordinator

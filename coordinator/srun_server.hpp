@@ -1,0 +1,39 @@
+#pragma once
+
+#include "shim_server.hpp"
+
+namespace muster::coordinator {
+
+/// The coordinator's side of the sruns' sockets. It stops the loop when the last of them has gone.
+class SrunDesk {
+public:
+    SrunDesk(Loop& loop, Descriptor listener);
+
+    /// Says why the coordinator itself has failed.
+    void announce(const std::string& message);
+
+private:
+    struct Srun {
+        Descriptor socket; ///< Until its streams have come.
+        std::optional<Watch> streams;
+        Launcher launcher;
+        std::optional<Link> link;
+        std::optional<StepNumber> step;
+    };
+    using Sruns = std::list<Srun>;
+
+    void accept();
+    void take_streams(Sruns::iterator srun);
+    void receive(Sruns::iterator srun, const Frame& frame);
+    std::string admit(Sruns::iterator srun, JoinRequest request);
+    void dismiss(Sruns::iterator srun);
+
+    Loop& loop_;
+    Descriptor listener_;
+    Universe universe_;
+    std::optional<ShimDesk> shims_;
+    Sruns sruns_;
+    Watch watch_;
+};
+
+} // namespace muster::coordinator

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <muster/base/environment.hpp>
+#include <muster/base/fields.hpp>
+#include <muster/step/ids.hpp>
+
+#include <variant>
+
+// Between slurmstepd, its tasks and the node's shim.
+//
+//   muster-shim TASKS [SITE-ARGUMENT...]
+//   muster-shim --sweep|--sweep-cancelled [SITE-ARGUMENT...]    in place of a shim that did not finish
+namespace muster {
+
+/// The descriptors that a shim inherits.
+enum ShimDescriptor : int {
+    shim_plan_fd = 3,    ///< A file that holds the sealed plan.
+    shim_will_fd = 4,    ///< A socket in which the shim leaves, and the sweeper finds, what is to be removed.
+    shim_control_fd = 5, ///< Packets of TaskNews come in. One goes out at the start, and one at a clean end.
+};
+
+/// From a task that is about to execute its program. The packet carries the task's own socket.
+struct TaskArrived {
+    std::uint32_t local_rank = 0;
+    Rank rank{};
+    int pid = 0;
+    MUSTER_FIELDS(local_rank, rank, pid)
+};
+
+/// From slurmstepd.
+struct TaskEnded {
+    std::uint32_t local_rank = 0;
+    int wait_status = 0;
+    MUSTER_FIELDS(local_rank, wait_status)
+};
+
+using TaskNews = std::variant<TaskArrived, TaskEnded>;
+
+/// The shim's answer, one frame on the task's socket. A task that gets none must not start.
+struct TaskSetup {
+    Environment set;
+    std::vector<std::string> unset;
+    std::vector<std::uint32_t> cpus; ///< OS indexes. Empty: the mask stays.
+    std::string notice;              ///< For the task to say once all this holds.
+    MUSTER_FIELDS(set, unset, cpus, notice)
+};
+
+} // namespace muster

@@ -1,0 +1,10 @@
+sources = files(
+  'dialer.cpp',
+  'handshake.cpp',
+  'link.cpp',
+  'listener.cpp',
+  'loop.cpp',
+  'send_queue.cpp',
+  'tcp.cpp',
+)
+uses = [lib['protocol'], libevent]

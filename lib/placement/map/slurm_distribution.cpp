@@ -1,0 +1,80 @@
+#include "round_robin.hpp"
+
+#include <muster/base/error.hpp>
+#include <muster/placement/slurm_distribution.hpp>
+#include <muster/step/hostlist.hpp>
+
+#include <algorithm>
+
+namespace muster {
+namespace {
+
+/// The layout in which nodes with these counts take `turn` ranks each, round after round.
+RankMap dealt_map(const Counts& counts, std::uint32_t turn) {
+    std::vector<NodeIndex> nodes;
+    for (std::uint32_t node = 0; node < counts.size(); ++node)
+        nodes.push_back(NodeIndex{node});
+    std::vector<NodeIndex> node_of_rank;
+    node_of_rank.reserve(total_of(counts));
+    rank_in_turns(node_of_rank, nodes, counts, [turn](std::size_t, std::size_t) { return turn; });
+    return RankMap(node_of_rank);
+}
+
+/// Slurm's name for the layout, if it has one.
+std::optional<std::string> native_name(const RankMap& ranks, Counts slots, bool exact) {
+    const Counts counts = ranks.counts();
+    const auto is_uniform = [](const Counts& list) {
+        return std::equal(list.begin() + 1, list.end(), list.begin());
+    };
+    // Slurm shares uneven counts out by the CPUs that are free at that moment.
+    if (exact && !is_uniform(counts)) return std::nullopt;
+    if (!std::equal(counts.begin(), counts.end(), slots.begin(), std::less_equal{})) {
+        if (!is_uniform(slots) || !is_uniform(counts)) return std::nullopt;
+        slots = counts;
+    }
+
+    const Counts one_each(counts.size(), 1);
+    Counts even(counts.size());
+    deal(even, slots, ranks.size(), one_each);
+    if (even == counts && dealt_map(counts, max_ranks) == ranks) return "block,NoPack";
+    if (even == counts && dealt_map(counts, 1) == ranks) return "cyclic";
+
+    // A plane gives each node one rank, then tops each up to the plane's size in turn, and goes on by planes.
+    const std::uint32_t plane = ranks.blocks().front().per_node;
+    Counts first_round = slots;
+    for (std::uint32_t& limit : first_round)
+        limit = std::min(limit, plane);
+    Counts planed = one_each;
+    deal(planed, first_round, ranks.size());
+    deal(planed, slots, ranks.size(), Counts(counts.size(), plane));
+    if (planed == counts && dealt_map(counts, plane) == ranks) return formatted("plane={}", plane);
+    return std::nullopt;
+}
+
+} // namespace
+
+Distribution distribution_for(const Layout& layout, const std::vector<std::uint32_t>& slots, bool exact) {
+    const RankMap& ranks = layout.ranks;
+    Distribution distribution{.options = {formatted("--ntasks={}", ranks.size())}};
+    if (const auto name = native_name(ranks, slots, exact)) {
+        distribution.options.insert(distribution.options.end(),
+                                    {formatted("--nodes={}", ranks.node_count()),
+                                     "--nodelist=" + layout.nodes, "--distribution=" + *name});
+        if (exact)
+            distribution.options.push_back(
+                formatted("--ntasks-per-node={}", ranks.size() / ranks.node_count()));
+        return distribution;
+    }
+    if (ranks.size() > max_arbitrary_ranks)
+        throw Error(
+            "this layout of {} ranks is not block, cyclic or plane over nodes in the allocation's order, and Slurm's "
+            "arbitrary distribution is too slow for more than {}; list the nodes in order, with equal counts",
+            ranks.size(), max_arbitrary_ranks);
+    distribution.options.emplace_back("--distribution=arbitrary");
+    const std::vector<std::string> names = expand_hostlist(layout.nodes);
+    for (std::uint32_t rank = 0; rank < ranks.size(); ++rank)
+        distribution.host_file += names[number(ranks.node_of(Rank{rank}))] + "\n";
+    return distribution;
+}
+
+} // namespace muster

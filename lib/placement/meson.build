@@ -1,0 +1,21 @@
+sources = files(
+  'bind/binder.cpp',
+  'bind/binding_plan.cpp',
+  'bind/cpu_assignment.cpp',
+  'bind/cpu_usage.cpp',
+  'bind/node_cpus.cpp',
+  'devices/device_choice.cpp',
+  'devices/device_rings.cpp',
+  'devices/device_variables.cpp',
+  'map/host_selection.cpp',
+  'map/node_finder.cpp',
+  'map/placer.cpp',
+  'map/rank_counts.cpp',
+  'map/requested_nodes.cpp',
+  'map/round_robin.cpp',
+  'map/slot_usage.cpp',
+  'map/slurm_distribution.cpp',
+  'show/mask_picture.cpp',
+  'show/tabulate.cpp',
+)
+uses = [lib['hardware'], lib['request']]

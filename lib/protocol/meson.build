@@ -1,0 +1,7 @@
+sources = files(
+  'codec.cpp',
+  'frame.cpp',
+  'launch_message.cpp',
+  'messages.cpp',
+)
+uses = [lib['step']]

@@ -1,6 +1,0 @@
-lib_sources += files(
-  'codec.cpp',
-  'frame.cpp',
-  'packet.cpp',
-  'plan.cpp',
-)

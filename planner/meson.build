@@ -1,0 +1,20 @@
+planner_sources = files(
+  'claims.cpp',
+  'hardware_sources.cpp',
+  'job.cpp',
+  'probe.cpp',
+  'probe_protocol.cpp',
+  'probe_step.cpp',
+  'slurm_queries.cpp',
+)
+planner_uses = [lib['placement'], lib['protocol'], libslurm]
+planner = declare_dependency(
+  link_with: static_library('planner', planner_sources, dependencies: planner_uses),
+  dependencies: planner_uses)
+
+executable('muster-place', 'main.cpp', 'srun_command.cpp', dependencies: planner,
+  install: true, install_dir: helperdir, install_rpath: slurm_rpath)
+executable('muster-exec', 'exec.cpp', dependencies: lib['base'], install: true, install_dir: helperdir)
+executable('muster-probe', 'probe_main.cpp', dependencies: planner, install: true, install_dir: helperdir)
+executable('muster-record-topology', 'record_topology.cpp', dependencies: lib['hardware'],
+  install: true, install_dir: helperdir)

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "exchange/exchange.hpp"
+#include "tasks/rank_states.hpp"
+#include "tasks/tasks.hpp"
+
+namespace muster::shim {
+
+/// The node's part in the step, from when the tasks start until the shim may exit. The front ends for the
+/// clients' protocols build on what this offers.
+class Node {
+public:
+    struct Handlers {
+        std::function<void(const Event&)> event;
+        std::function<void(Rank)> task_ended;
+        /// The shim is to exit.
+        Callback done;
+    };
+
+    /// `library` names the format of the data that the shims pass on.
+    Node(Loop& loop, const Situation& situation, std::vector<Task>& tasks, std::string library,
+         bool has_omni_path, Handlers handlers);
+
+    [[nodiscard]] Loop& loop() { return loop_; }
+    [[nodiscard]] const Situation& situation() const { return situation_; }
+    [[nodiscard]] const StepDescription& step() const { return situation_.plan.step; }
+    [[nodiscard]] Roster& roster() { return roster_; }
+    [[nodiscard]] Exchange& exchange() { return exchange_; }
+    [[nodiscard]] Uplink& coordinator() { return uplink_; }
+
+    /// Lets the tasks run.
+    void start();
+    /// Ends the step for a fault of the shim's own.
+    void fail(std::string_view cause);
+
+private:
+    void report(const ToCoordinator& message);
+    void obey(const ToShim& message);
+    void coordinator_lost(const std::string& where_and_why);
+    void read_task_news();
+    [[nodiscard]] const Task& task_of(Rank rank) const;
+    void note_ending(Task& task, int wait_status);
+    void read_signal();
+    void terminate();
+    void leave_if_done();
+    void leave();
+
+    Loop& loop_;
+    const Situation& situation_;
+    std::vector<Task>& tasks_;
+    Handlers handlers_;
+    Uplink uplink_;
+    Exchange exchange_;
+    Roster roster_;
+
+    bool has_coordinator_ = true;
+    bool terminating_ = false;
+    bool killed_ = false;
+    bool leaving_ = false;
+
+    Descriptor signals_;
+    Watch signal_watch_;
+    std::optional<Watch> task_news_;
+    Timer grace_;
+    Timer departure_;
+};
+
+} // namespace muster::shim

@@ -1,0 +1,63 @@
+#include "client_acceptor.hpp"
+
+#include "socket_owner.hpp"
+#include "wire.hpp"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <cstring>
+
+namespace muster::shim::pmix {
+namespace {
+
+/// More than a node's ranks can be, in the moment between connecting and speaking.
+constexpr std::size_t max_visitors = 2048;
+constexpr std::size_t max_introduction = 4096;
+
+void wake_at(int socket, int bytes) {
+    setsockopt(socket, SOL_SOCKET, SO_RCVLOWAT, &bytes, sizeof bytes);
+}
+
+} // namespace
+
+Doorman::Doorman(Loop& loop, Descriptor listener, Admit admit)
+    : loop_(loop), listener_(std::move(listener)), admit_(std::move(admit)),
+      watch_(loop, listener_.get(), Watch::For::reading, [this] { accept_visitor(); }) {}
+
+void Doorman::accept_visitor() {
+    Descriptor socket(accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
+    if (!socket && errno == EMFILE) throw system_failure("cannot accept a PMIx client");
+    if (!socket || owner_of_peer(socket.get()) != geteuid()) return;
+    if (visitors_.size() == max_visitors) visitors_.pop_front();
+    visitors_.emplace_back().socket = std::move(socket);
+    hear(std::prev(visitors_.end()));
+}
+
+void Doorman::hear(Visitors::iterator visitor) {
+    const int socket = visitor->socket.get();
+    std::array<char, max_introduction> seen;
+    const ssize_t count = recv(socket, seen.data(), seen.size(), MSG_PEEK);
+    // Unlike in all later messages, the size is in this machine's byte order.
+    Header header{};
+    if (count >= static_cast<ssize_t>(sizeof header)) std::memcpy(&header, seen.data(), sizeof header);
+    const std::size_t needed = sizeof header + header.size;
+
+    if (count >= static_cast<ssize_t>(needed)) {
+        visitor->watch.reset();
+        if (visitor->needed > 0) wake_at(socket, 1);
+        const auto client = parse_introduction({seen.data() + sizeof header, header.size});
+        if (client) admit_(std::move(visitor->socket), *client);
+    } else if (needed <= seen.size() && needed > visitor->needed &&
+               (count > 0 || (count < 0 && errno == EAGAIN))) {
+        // Woken again before that many bytes are there, the visitor has hung up.
+        visitor->needed = needed;
+        wake_at(socket, static_cast<int>(needed));
+        if (!visitor->watch)
+            visitor->watch.emplace(loop_, socket, Watch::For::reading, [this, visitor] { hear(visitor); });
+        return;
+    }
+    visitors_.erase(visitor);
+}
+
+} // namespace muster::shim::pmix

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "pmix/infos.hpp"
+
+#include <muster/net/loop.hpp>
+#include <muster/protocol/frame.hpp>
+
+namespace muster::shim::pmix {
+
+/// The answer that an upcall owes the library. It is given exactly once: an error if the last copy is dropped
+/// first, since a lost answer is a hung job. It always goes on a later turn of the loop, because before
+/// OpenPMIx 6.1 an upcall may not answer before it returns.
+template <class Result>
+class Completion {
+public:
+    using Deliver = std::function<void(pmix_status_t, Result)>;
+
+    Completion(Loop& loop, Deliver deliver) : debt_(std::make_shared<Debt>(loop, std::move(deliver))) {}
+
+    /// Has no effect after the first time.
+    void operator()(pmix_status_t status, Result result = {}) const { debt_->pay(status, std::move(result)); }
+
+    /// Answers PMIX_ERR_TIMEOUT after so long. 0 is no limit.
+    void limit_to(std::uint32_t seconds) const {
+        if (seconds == 0) return;
+        Debt* debt = debt_.get();
+        debt->deadline.emplace(debt->loop, [debt] { debt->pay(PMIX_ERR_TIMEOUT, {}); })
+            .start(std::chrono::seconds(seconds));
+    }
+
+private:
+    struct Debt {
+        Debt(Loop& on, Deliver to) : loop(on), deliver(std::move(to)) {}
+        Debt(const Debt&) = delete;
+        Debt& operator=(const Debt&) = delete;
+        ~Debt() {
+            loop.guard([this] { pay(PMIX_ERROR, {}); });
+        }
+
+        void pay(pmix_status_t status, Result result) {
+            if (deliver)
+                loop.post([to = std::exchange(deliver, nullptr), status,
+                           result = std::move(result)]() mutable { to(status, std::move(result)); });
+        }
+
+        Loop& loop;
+        Deliver deliver;
+        std::optional<Timer> deadline;
+    };
+
+    std::shared_ptr<Debt> debt_;
+};
+
+struct Nothing {};
+
+/// The library's usual kinds of callback.
+Completion<Nothing>::Deliver answer_to(pmix_op_cbfunc_t callback, void* context);
+Completion<Payload>::Deliver answer_to(pmix_modex_cbfunc_t callback, void* context);
+Completion<Infos>::Deliver answer_to(pmix_info_cbfunc_t callback, void* context);
+
+/// The other way round: a callback and its context for a call into the library. `done` is called on the
+/// loop, also if the call fails at once.
+void call_library(Loop& loop, const std::function<pmix_status_t(pmix_op_cbfunc_t, void*)>& call,
+                  std::function<void(pmix_status_t)> done);
+
+} // namespace muster::shim::pmix
