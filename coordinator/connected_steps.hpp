@@ -6,23 +6,23 @@
 
 namespace muster::coordinator {
 
-/// Which steps share their fate: those that are connected, and a spawned one with its parent.
-class Ties {
+/// Which steps fail together: those that are connected, and a spawned one with its parent.
+class ConnectedSteps {
 public:
-    using Tie = std::pair<StepNumber, StepNumber>;
+    using StepPair = std::pair<StepNumber, StepNumber>;
 
-    /// Steps stay tied until they have disconnected as often as they have connected.
+    /// Steps stay connected until they have disconnected as often as they have connected.
     void connect(StepNumber a, StepNumber b) { ++connections_[{a, b}]; }
     void disconnect(StepNumber a, StepNumber b);
     void step_has_ended(StepNumber step);
 
     [[nodiscard]] bool is_connected(StepNumber step) const;
-    /// `step`, and all that are tied to it through any number of others. `families` pairs each running child
-    /// with its parent.
-    [[nodiscard]] std::set<StepNumber> sharing_fate_with(StepNumber step, std::vector<Tie> families) const;
+    /// `step`, and all that are connected to it through any number of others. `spawn_trees` pairs each
+    /// running child with its parent.
+    [[nodiscard]] std::set<StepNumber> failing_with(StepNumber step, std::vector<StepPair> spawn_trees) const;
 
 private:
-    std::map<Tie, std::uint32_t> connections_;
+    std::map<StepPair, std::uint32_t> connections_;
 };
 
 } // namespace muster::coordinator

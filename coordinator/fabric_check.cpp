@@ -5,8 +5,8 @@
 
 namespace muster::coordinator {
 
-std::optional<std::string> FabricCensus::note(const std::vector<std::string>& hosts, NodeIndex node,
-                                              bool has_omni_path) {
+std::optional<std::string> FabricCheck::note(const std::vector<std::string>& hosts, NodeIndex node,
+                                             bool has_omni_path) {
     connected_.resize(hosts.size());
     connected_[number(node)] = has_omni_path;
     if (++counted_ != hosts.size()) return std::nullopt;

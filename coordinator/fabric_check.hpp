@@ -10,7 +10,7 @@ namespace muster::coordinator {
 
 /// Notices when only some of a step's nodes are on the Omni-Path fabric. MPI would fail much later, or
 /// quietly use a slower network.
-class FabricCensus {
+class FabricCheck {
 public:
     /// Call once for each of `hosts`. The last call may give a warning.
     std::optional<std::string> note(const std::vector<std::string>& hosts, NodeIndex node,

@@ -6,9 +6,9 @@
 namespace muster::coordinator {
 
 /// Says once which of a step's ranks have kept the others waiting for half a minute without initializing.
-class RollCall {
+class InitWatchdog {
 public:
-    RollCall(Loop& loop, Step& step, const Stalls& stalls);
+    InitWatchdog(Loop& loop, Step& step, const WaitGraph& wait_graph);
 
     /// Call whenever somebody begins to wait for the step's ranks.
     void is_awaited();
@@ -18,10 +18,10 @@ private:
     void announce();
 
     Step& step_;
-    const Stalls& stalls_;
+    const WaitGraph& wait_graph_;
     std::vector<Rank> late_;
     bool announced_ = false;
-    Timer patience_;
+    Timer timeout_;
     Timer answers_;
 };
 

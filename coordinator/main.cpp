@@ -11,7 +11,7 @@ int main() {
         std::signal(signal, SIG_IGN);
 
     Loop loop;
-    coordinator::SrunDesk sruns(loop, Descriptor(coordinator_listener_fd));
+    coordinator::SrunServer sruns(loop, Descriptor(coordinator_listener_fd));
     int status = 0;
     loop.on_error = [&](const std::string& cause) {
         sruns.announce("the coordinator has failed: " + cause);

@@ -22,60 +22,60 @@ Secret draw_secret() {
 
 } // namespace
 
-ShimDesk::ShimDesk(Loop& loop, Universe& universe, const Site& site)
+ShimServer::ShimServer(Loop& loop, Universe& universe, const Site& site)
     : loop_(loop), universe_(universe), identity_{draw_secret(), coordinator_id,
                                                   std::chrono::seconds(site.timeout_seconds)},
-      inquest_deadline_(loop, [this] { close_inquest(); }),
+      cause_deadline_(loop, [this] { stop_waiting_for_cause(); }),
       listener_(loop, identity_, site.ports,
                 [this](Descriptor socket, NodeId node) { accept(std::move(socket), node); }) {}
 
-void ShimDesk::accept(Descriptor socket, NodeId node) {
-    const auto connection = connections_.emplace(connections_.end());
-    connection->node = node;
-    const auto frame = [this, connection](const Frame& received) {
-        Step* step = universe_.find(connection->node.step);
+void ShimServer::accept(Descriptor socket, NodeId node) {
+    const auto shim = shims_.emplace(shims_.end());
+    shim->node = node;
+    const auto frame = [this, shim](const Frame& received) {
+        Step* step = universe_.find(shim->node.step);
         if (step == nullptr) throw Error("the step has ended");
-        receive(*connection, *step, unpack<ToCoordinator>(received.message));
+        receive(*shim, *step, unpack<ToCoordinator>(received.message));
     };
-    const auto closed = [this, connection](const Link::Ending& ending) {
-        if (Step* step = universe_.find(connection->node.step); step != nullptr && connection->has_arrived)
-            step->lost(connection->node.index, ending);
-        connections_.erase(connection);
+    const auto closed = [this, shim](const Link::Ending& ending) {
+        if (Step* step = universe_.find(shim->node.step); step != nullptr && shim->has_arrived)
+            step->lost(shim->node.index, ending);
+        shims_.erase(shim);
     };
-    connection->link.emplace(loop_, std::move(socket), Link::Handlers{frame, closed});
+    shim->link.emplace(loop_, std::move(socket), Link::Handlers{frame, closed});
 }
 
-void ShimDesk::receive(Connection& from, Step& step, const ToCoordinator& message) {
+void ShimServer::receive(Shim& from, Step& step, const ToCoordinator& message) {
     const NodeId node = from.node;
     const bool is_known = number(node.index) < step.hosts().size();
     if (!from.has_arrived) {
         if (const auto* hello = std::get_if<Hello>(&message); hello != nullptr && is_known)
             return greet(from, step, *hello);
-        // A sweeper, or a shim that could not start, has one thing to say.
-        if (const auto* swept = std::get_if<Swept>(&message); swept != nullptr && is_known)
-            step.swept(node.index, *swept);
+        // A clean-up process, or a shim that could not start, has one thing to say.
+        if (const auto* cleaned_up = std::get_if<CleanedUp>(&message); cleaned_up != nullptr && is_known)
+            step.cleaned_up(node.index, *cleaned_up);
         if (const auto* failure = std::get_if<Failure>(&message)) {
             universe_.fail(node.step, *failure);
-            if (is_known) step.swept(node.index, {});
+            if (is_known) step.cleaned_up(node.index, {});
         }
         return from.link->send(pack(ToShim(Dismissed{})));
     }
     std::visit(Overloaded{
-                   [&](const Failure& failure) { weigh(node, failure); },
-                   [&](const Faltering& /*news*/) {
-                       if (!inquest_) inquest_ = Inquest{node};
-                       if (inquest_->first == node) inquest_deadline_.stop();
-                       inquest_deadline_.start(time_for_exit_status);
+                   [&](const Failure& failure) { note_failure(node, failure); },
+                   [&](const RankDisconnected& /*news*/) {
+                       if (!pending_cause_) pending_cause_ = PendingCause{node};
+                       if (pending_cause_->first == node) cause_deadline_.stop();
+                       cause_deadline_.start(time_for_exit_status);
                    },
                    [&](const Signalled& /*news*/) { step.signalled(); },
                    [&](const Waiting& waiting) { universe_.note(node, waiting); },
-                   [&](const Departure& departure) { universe_.note(node.step, departure); },
+                   [&](const RankExit& rank_exit) { universe_.note(node.step, rank_exit); },
                    [&](const Late& late) { universe_.note(node.step, late); },
                    [&](const Leaving& /*news*/) { step.leaving(node.index); },
                    [&](const Locate& request) { locate(node, own_host(from.link->socket()), request.node); },
                    [&](const Unreachable& report) { check_reachability(node, report); },
                    [&](const ServiceRequest& request) { universe_.serve(node, request); },
-                   [&](const Coupling& coupling) { universe_.couple(coupling); },
+                   [&](const Connection& connection) { universe_.note_connection(connection); },
                    [&](const Event& event) { universe_.forward(node, event); },
                    [&](const Log& log) { step.launcher().console->log(log); },
                    [](const auto& /*out_of_turn*/) { throw Error("a shim's message is out of turn"); },
@@ -83,7 +83,7 @@ void ShimDesk::receive(Connection& from, Step& step, const ToCoordinator& messag
                message);
 }
 
-void ShimDesk::greet(Connection& from, Step& step, const Hello& hello) {
+void ShimServer::greet(Shim& from, Step& step, const Hello& hello) {
     // The address that has reached this node is the likeliest to reach the others.
     Endpoint endpoint{{peer_host(from.link->socket())}, hello.endpoint.port};
     if (endpoint.hosts.front().empty()) throw Error("the connection was lost");
@@ -91,7 +91,7 @@ void ShimDesk::greet(Connection& from, Step& step, const Hello& hello) {
         if (host != endpoint.hosts.front()) endpoint.hosts.push_back(host);
     step.arrived(from.node.index, *from.link, std::move(endpoint));
     from.has_arrived = true;
-    if (const auto warning = step.fabric_census().note(step.hosts(), from.node.index, hello.has_omni_path))
+    if (const auto warning = step.fabric_check().note(step.hosts(), from.node.index, hello.has_omni_path))
         step.launcher().console->say(*warning);
 
     const std::string& host = step.hosts()[number(from.node.index)];
@@ -106,7 +106,7 @@ void ShimDesk::greet(Connection& from, Step& step, const Hello& hello) {
                                 host, hello.library, library_host_, library_)});
 }
 
-void ShimDesk::locate(NodeId asker, const std::string& own_host, NodeId wanted) {
+void ShimServer::locate(NodeId asker, const std::string& own_host, NodeId wanted) {
     Step* step = universe_.find(wanted.step);
     if (step == nullptr || number(wanted.index) >= step->hosts().size()) return send(asker, Located{wanted});
     step->locate(wanted.index, [this, asker, own_host, wanted](std::optional<Endpoint> endpoint) {
@@ -116,7 +116,7 @@ void ShimDesk::locate(NodeId asker, const std::string& own_host, NodeId wanted) 
     });
 }
 
-void ShimDesk::check_reachability(NodeId asker, const Unreachable& report) {
+void ShimServer::check_reachability(NodeId asker, const Unreachable& report) {
     // A shim closes its port only when it has been dismissed, so a node that has finished is known to have.
     const Step* step = universe_.find(report.node.step);
     if (step == nullptr || number(report.node.index) >= step->hosts().size() ||
@@ -125,34 +125,34 @@ void ShimDesk::check_reachability(NodeId asker, const Unreachable& report) {
     const Failure failure{.cause = formatted("node {} cannot reach node {} at {}",
                                              universe_.find(asker.step)->hosts()[number(asker.index)],
                                              step->hosts()[number(report.node.index)], report.where_and_why)};
-    const auto doubt = doubts_.emplace(doubts_.end());
-    const auto decide = [this, doubt, asker, node = report.node, failure] {
+    const auto timer = unreachable_reports_.emplace(unreachable_reports_.end());
+    const auto decide = [this, timer, asker, node = report.node, failure] {
         if (const Step* other = universe_.find(node.step); other == nullptr || !other->is_running(node.index))
             send(asker, Located{node});
         else
             universe_.fail(asker.step, failure);
-        doubts_.erase(doubt);
+        unreachable_reports_.erase(timer);
     };
-    doubt->emplace(loop_, decide).start(time_for_better_cause);
+    timer->emplace(loop_, decide).start(time_for_better_cause);
 }
 
-void ShimDesk::weigh(NodeId node, const Failure& failure) {
-    if (inquest_ && inquest_->first != node) {
-        inquest_->held.emplace_back(node.step, failure);
+void ShimServer::note_failure(NodeId node, const Failure& failure) {
+    if (pending_cause_ && pending_cause_->first != node) {
+        pending_cause_->held.emplace_back(node.step, failure);
         return;
     }
     universe_.fail(node.step, failure);
-    close_inquest();
+    stop_waiting_for_cause();
 }
 
-void ShimDesk::close_inquest() {
-    inquest_deadline_.stop();
-    if (const auto inquest = std::exchange(inquest_, std::nullopt))
-        for (const auto& [step, failure] : inquest->held)
+void ShimServer::stop_waiting_for_cause() {
+    cause_deadline_.stop();
+    if (const auto pending = std::exchange(pending_cause_, std::nullopt))
+        for (const auto& [step, failure] : pending->held)
             universe_.fail(step, failure);
 }
 
-void ShimDesk::send(NodeId node, const ToShim& message) {
+void ShimServer::send(NodeId node, const ToShim& message) {
     if (Step* step = universe_.find(node.step)) step->send(node.index, message);
 }
 

@@ -29,7 +29,7 @@ std::uint64_t slots_needed(const Spawn& request, const std::vector<Placement>& r
 
 Spawner::Spawner(Loop& loop, std::string socket_name, Handlers handlers)
     : loop_(loop), socket_name_(std::move(socket_name)), handlers_(std::move(handlers)),
-      patience_(loop, [this] {
+      timeout_(loop, [this] {
           if (const auto child = first(State::queued); child != children_.end()) child->has_waited = true;
           advance();
       }) {}
@@ -55,8 +55,8 @@ void Spawner::advance() {
     std::vector<Placement> running = handlers_.running();
     if (slots_needed(child->request, running) > child->parent->description().slots && !child->has_waited &&
         handlers_.slots_are_coming())
-        return patience_.start(time_for_slots);
-    patience_.stop();
+        return timeout_.start(time_for_slots);
+    timeout_.stop();
     try {
         start(child, std::move(running));
     } catch (const Error& error) {

@@ -59,7 +59,7 @@ private:
     Handlers handlers_;
     Children children_;
     std::uint32_t spawns_ = 0;
-    Timer patience_;
+    Timer timeout_;
 };
 
 } // namespace muster::coordinator

@@ -22,11 +22,11 @@ void check_descriptor_limit(std::uint64_t nodes) {
 
 } // namespace
 
-SrunDesk::SrunDesk(Loop& loop, Descriptor listener)
+SrunServer::SrunServer(Loop& loop, Descriptor listener)
     : loop_(loop), listener_(std::move(listener)), universe_(loop, name_of(listener_.get())),
       watch_(loop, listener_.get(), Watch::For::reading, [this] { accept(); }) {}
 
-void SrunDesk::accept() {
+void SrunServer::accept() {
     Descriptor socket(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
     if (!socket) return;
     const ucred peer = peer_of(socket.get());
@@ -38,7 +38,7 @@ void SrunDesk::accept() {
                           [this, srun] { take_streams(srun); });
 }
 
-void SrunDesk::take_streams(Sruns::iterator srun) {
+void SrunServer::take_streams(Sruns::iterator srun) {
     srun->streams.reset();
     auto streams = receive_packet(srun->socket.get(), MSG_DONTWAIT, 1);
     if (!streams || streams->descriptors.size() != 2) return dismiss(srun);
@@ -53,18 +53,18 @@ void SrunDesk::take_streams(Sruns::iterator srun) {
                        Link::Handlers{[this, srun](const Frame& frame) { receive(srun, frame); }, closed});
 }
 
-void SrunDesk::receive(Sruns::iterator srun, const Frame& frame) {
+void SrunServer::receive(Sruns::iterator srun, const Frame& frame) {
     if (srun->step) return universe_.srun_is_done(*srun->step, unpack<ExitStatus>(frame.message).status);
     JoinReply reply;
     try {
-        reply.sealed_plan = admit(srun, unpack<JoinRequest>(frame.message));
+        reply.launch_message = admit(srun, unpack<JoinRequest>(frame.message));
     } catch (const std::exception& error) {
         reply.refusal = error.what();
     }
     srun->link->send(pack(reply));
 }
 
-std::string SrunDesk::admit(Sruns::iterator srun, JoinRequest request) {
+std::string SrunServer::admit(Sruns::iterator srun, JoinRequest request) {
     if (!srun->launcher.console) throw Error("this srun has been refused already");
     std::uint64_t nodes = request.placement.layout.ranks.node_count();
     for (const Srun& other : sruns_)
@@ -80,16 +80,16 @@ std::string SrunDesk::admit(Sruns::iterator srun, JoinRequest request) {
         dismiss(srun);
     });
     srun->step = plan.step.number;
-    return seal_plan(plan, shims_->secret(), shims_->port());
+    return encode_plan(plan, shims_->secret(), shims_->port());
 }
 
-void SrunDesk::dismiss(Sruns::iterator srun) {
+void SrunServer::dismiss(Sruns::iterator srun) {
     // The last socket stays open, so that it closes as this process exits.
     if (sruns_.size() == 1) return loop_.stop();
     sruns_.erase(srun);
 }
 
-void SrunDesk::announce(const std::string& message) {
+void SrunServer::announce(const std::string& message) {
     for (const Srun& srun : sruns_)
         if (Step* step = srun.step ? universe_.find(*srun.step) : nullptr)
             step->launcher().console->say(message);

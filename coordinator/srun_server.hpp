@@ -5,9 +5,9 @@
 namespace muster::coordinator {
 
 /// The coordinator's side of the sruns' sockets. It stops the loop when the last of them has gone.
-class SrunDesk {
+class SrunServer {
 public:
-    SrunDesk(Loop& loop, Descriptor listener);
+    SrunServer(Loop& loop, Descriptor listener);
 
     /// Says why the coordinator itself has failed.
     void announce(const std::string& message);
@@ -31,7 +31,7 @@ private:
     Loop& loop_;
     Descriptor listener_;
     Universe universe_;
-    std::optional<ShimDesk> shims_;
+    std::optional<ShimServer> shims_;
     Sruns sruns_;
     Watch watch_;
 };

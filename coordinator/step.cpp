@@ -14,10 +14,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// scancel kills the shims along with the tasks, and the sweeper then says that it was no fault.
-constexpr auto time_for_sweeper = 400ms;
-/// If several shims go at once it is hardly anything else, and all their sweepers call at once.
-constexpr auto time_for_many_sweepers = 1200ms;
+/// scancel kills the shims along with the tasks, and the clean-up process then says that it was no fault.
+constexpr auto time_for_cleanup = 400ms;
+/// If several shims go at once it is hardly anything else, and all their clean-up processes call at once.
+constexpr auto time_for_many_cleanups = 1200ms;
 /// After KillWait, Slurm's SIGKILL has yet to reach every node.
 constexpr auto time_for_slurms_kill = 3s;
 /// Slurm delays a large step's exit messages by up to 5 s, and a core dump takes time.
@@ -28,7 +28,8 @@ constexpr auto time_for_slurm = 30s;
 Step::Step(Loop& loop, Launcher launcher, JoinRequest request, StepDescription description, Fault fault)
     : launcher_(std::move(launcher)), request_(std::move(request)), description_(std::move(description)),
       fault_(std::move(fault)), hosts_(expand_hostlist(description_.layout.nodes)), nodes_(hosts_.size()),
-      absence_(loop, [this] { report_absent_nodes(); }), doubt_(loop, [this] { report_lost_shims(); }),
+      absence_(loop, [this] { report_absent_nodes(); }),
+      lost_shim_report_(loop, [this] { report_lost_shims(); }),
       kill_wait_(loop, [this] { kill_wait_is_over(); }),
       // srun answers SIGTERM by having Slurm kill the whole step, and stops waiting for nodes that are
       // silent.
@@ -69,14 +70,14 @@ void Step::lost(NodeIndex index, const Link::Ending& ending) {
     if (node.state != State::running) return;
     node.state = State::lost;
     if (ending.by_peer) {
-        if (++broken_links_ > 1) doubt_.stop();
-        return doubt_.start(broken_links_ > 1 ? time_for_many_sweepers : time_for_sweeper);
+        if (++broken_links_ > 1) lost_shim_report_.stop();
+        return lost_shim_report_.start(broken_links_ > 1 ? time_for_many_cleanups : time_for_cleanup);
     }
     fault_({.cause = formatted("cannot reach node {} at {} port {}: {}", hosts_[number(index)],
                                node.endpoint.hosts.front(), node.endpoint.port, ending.reason)});
 }
 
-void Step::swept(NodeIndex index, const Swept& news) {
+void Step::cleaned_up(NodeIndex index, const CleanedUp& news) {
     Node& node = nodes_.at(number(index));
     const bool had_finished = std::exchange(node.state, State::finished) == State::finished;
     answer_seekers(node);
@@ -87,7 +88,7 @@ void Step::swept(NodeIndex index, const Swept& news) {
     if (!news.had_shim) return fault_({.cause = formatted("the tasks on node {} failed to start", host)});
     // If Slurm is killing the whole step, the other nodes go the same way. Otherwise they must be told.
     if (unexplained_.empty()) unexplained_ = host;
-    doubt_.start(time_for_sweeper);
+    lost_shim_report_.start(time_for_cleanup);
 }
 
 void Step::report_lost_shims() {
@@ -195,7 +196,7 @@ void Step::inherit_status(int status) {
 
 void Step::srun_is_done(int slurm_status) {
     slurm_status_ = slurm_status;
-    for (Timer* timer : {&absence_, &doubt_, &kill_wait_, &force_early_, &force_})
+    for (Timer* timer : {&absence_, &lost_shim_report_, &kill_wait_, &force_early_, &force_})
         timer->stop();
     if (std::exchange(in_kill_wait_, false)) return;
     if (slurm_status != 128 + SIGKILL) report_lost_shims();

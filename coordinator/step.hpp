@@ -27,14 +27,14 @@ public:
     [[nodiscard]] const StepDescription& description() const { return description_; }
     [[nodiscard]] const JoinRequest& request() const { return request_; }
     [[nodiscard]] Launcher& launcher() { return launcher_; }
-    [[nodiscard]] FabricCensus& fabric_census() { return fabric_census_; }
+    [[nodiscard]] FabricCheck& fabric_check() { return fabric_check_; }
     [[nodiscard]] const std::vector<std::string>& hosts() const { return hosts_; }
 
     // The shims. A link that is given to arrived() must stay until lost() is called for it.
     void arrived(NodeIndex index, Link& link, Endpoint endpoint);
     void leaving(NodeIndex index);
     void lost(NodeIndex index, const Link::Ending& ending);
-    void swept(NodeIndex index, const Swept& news);
+    void cleaned_up(NodeIndex index, const CleanedUp& news);
     void send(NodeIndex index, const ToShim& message);
     void broadcast(const ToShim& message);
 
@@ -60,7 +60,7 @@ public:
     [[nodiscard]] bool is_ending() const { return ending_; }
     /// A child's exit status, which counts if the step's own is 0.
     void inherit_status(int status);
-    /// srun is about to exit with `slurm_status`. Faults that were in doubt are reported now.
+    /// srun is about to exit with `slurm_status`. Faults that were waiting for their cause are reported now.
     void srun_is_done(int slurm_status);
     /// Whether every shim has seen its tasks end, as opposed to Slurm killing the step.
     [[nodiscard]] bool has_ended_in_order() const;
@@ -89,7 +89,7 @@ private:
     Fault fault_;
     std::vector<std::string> hosts_;
     std::vector<Node> nodes_;
-    FabricCensus fabric_census_;
+    FabricCheck fabric_check_;
 
     std::string unexplained_; ///< The first node on which everything was killed.
     std::uint32_t broken_links_ = 0;
@@ -101,7 +101,7 @@ private:
     int inherited_status_ = 0;
 
     Timer absence_;
-    Timer doubt_;
+    Timer lost_shim_report_;
     Timer kill_wait_;
     Timer force_early_;
     Timer force_;

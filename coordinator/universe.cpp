@@ -44,7 +44,7 @@ Universe::Universe(Loop& loop, std::string socket_name)
                                            [](const auto& member) { return member.second.has_disconnected; });
                     },
                 .ended = [this](ProcessId parent, int status) { child_has_ended(parent, status); }}),
-      mourning_(loop, [this] { note_broken_steps(); }) {}
+      broken_step_report_(loop, [this] { note_broken_steps(); }) {}
 
 Step* Universe::find(StepNumber step) {
     const auto member = members_.find(step);
@@ -97,7 +97,7 @@ Plan Universe::admit(Launcher launcher, JoinRequest request, Dismiss dismiss) {
     member.must_initialize = spawned && spawner_.expected(*request.spawn_number).must_initialize;
     member.step.emplace(loop_, std::move(launcher), std::move(request), plan.step,
                         [this, step = plan.step.number](const Failure& failure) { fail(step, failure); });
-    member.roll_call.emplace(loop_, *member.step, stalls_);
+    member.init_watchdog.emplace(loop_, *member.step, wait_graph_);
     if (member.must_initialize) member.step->is_awaited();
     if (spawned) spawner_.joined(plan.step);
     return plan;
@@ -111,15 +111,15 @@ bool Universe::descends_from(StepNumber step, StepNumber ancestor) const {
 void Universe::fail(StepNumber culprit, const Failure& failure) {
     if (Step* step = find(culprit); step != nullptr && (step->is_ending() || step->puts_off(failure))) return;
     const StepDescription& origin = descriptions_.at(number(culprit));
-    std::vector<Ties::Tie> families;
+    std::vector<ConnectedSteps::StepPair> spawn_trees;
     for (const auto& [child, member] : members_)
         if (const auto& parent = member.step->description().parent)
-            families.emplace_back(child, parent->step);
-    for (const StepNumber affected : ties_.sharing_fate_with(culprit, std::move(families))) {
+            spawn_trees.emplace_back(child, parent->step);
+    for (const StepNumber affected : connected_.failing_with(culprit, std::move(spawn_trees))) {
         Step* step = find(affected);
         if (step == nullptr || step->is_ending()) continue;
         step->end(failure.status); // First, because the console may block.
-        // A spawned step writes to its parent's streams, so one line serves the family.
+        // A spawned step writes to its parent's streams, so one line serves the spawn tree.
         if (!step->description().parent) {
             const char* relation = descends_from(culprit, affected) ? "spawned" : "connected";
             step->launcher().console->say(affected == culprit ? failure.cause
@@ -130,15 +130,15 @@ void Universe::fail(StepNumber culprit, const Failure& failure) {
     }
 }
 
-void Universe::couple(const Coupling& coupling) {
-    for (const StepNumber other : coupling.steps) {
-        const StepNumber first = coupling.steps.front();
+void Universe::note_connection(const Connection& connection) {
+    for (const StepNumber other : connection.steps) {
+        const StepNumber first = connection.steps.front();
         if (other == first || find(other) == nullptr || find(first) == nullptr) continue;
-        if (coupling.connected)
-            ties_.connect(first, other);
+        if (connection.connected)
+            connected_.connect(first, other);
         else
-            ties_.disconnect(first, other);
-        if (find(other)->description().parent) members_.at(other).has_disconnected = !coupling.connected;
+            connected_.disconnect(first, other);
+        if (find(other)->description().parent) members_.at(other).has_disconnected = !connection.connected;
     }
 }
 
@@ -149,23 +149,24 @@ void Universe::srun_is_done(StepNumber number, std::optional<int> slurm_status) 
     // A shim stays until its children have ended, so an srun that is done before them was cancelled.
     const bool has_children = spawner_.has_children(number);
     const bool cut_short = has_children || !slurm_status || !step->has_ended_in_order();
-    if (cut_short && (ties_.is_connected(number) || has_children || step->description().parent))
+    if (cut_short && (connected_.is_connected(number) || has_children || step->description().parent))
         fail(number, {std::max(*step->exit_status(), 1), "the step was cancelled"});
     if (cut_short || step->is_ending()) {
         broken_steps_.emplace(number, std::max(*step->exit_status(), 1));
-        mourning_.stop();
-        mourning_.start(time_to_withdraw_waits);
+        broken_step_report_.stop();
+        broken_step_report_.start(time_to_withdraw_waits);
     }
     step->end(std::nullopt);
     dismiss_finished_steps();
 }
 
-/// Their shims have reported no departures, and a step that is not connected yet may be waiting for them.
+/// Their shims have reported no exits, and a step that is not connected yet may be waiting for them.
 void Universe::note_broken_steps() {
     for (const auto& [step, status] : std::exchange(broken_steps_, {})) {
         const RankSet all(Rank{0}, descriptions_.at(number(step)).layout.ranks.size());
-        mourned_.insert(step);
-        report(stalls_.note(step, {.ranks = all, .wait_status = W_EXITCODE(status, 0), .initialized = true}));
+        ended_broken_.insert(step);
+        report(wait_graph_.note(step,
+                                {.ranks = all, .wait_status = W_EXITCODE(status, 0), .initialized = true}));
     }
 }
 
@@ -181,22 +182,22 @@ void Universe::dismiss_finished_steps() {
         const Dismiss dismiss = std::move(member->second.dismiss);
         member = members_.erase(member);
         names_.step_has_ended(number);
-        stalls_.forget_waits(number);
-        ties_.step_has_ended(number);
+        wait_graph_.forget_waits(number);
+        connected_.step_has_ended(number);
         dismiss(*status);
     }
     loop_.post([this] { spawner_.advance(); });
 }
 
-void Universe::note(StepNumber number, const Departure& departure) {
+void Universe::note(StepNumber number, const RankExit& rank_exit) {
     const Member& member = members_.at(number);
-    names_.ranks_have_ended(number, departure.ranks);
-    if (member.must_initialize && !departure.initialized)
-        return report(Stalls::Stall{{number, departure.ranks.front()},
-                                    departure.wait_status,
-                                    false,
-                                    *member.step->description().parent});
-    report(stalls_.note(number, departure));
+    names_.ranks_have_ended(number, rank_exit.ranks);
+    if (member.must_initialize && !rank_exit.initialized)
+        return report(WaitGraph::Stall{{number, rank_exit.ranks.front()},
+                                       rank_exit.wait_status,
+                                       false,
+                                       *member.step->description().parent});
+    report(wait_graph_.note(number, rank_exit));
 }
 
 void Universe::note(NodeId node, const Waiting& waiting) {
@@ -204,12 +205,12 @@ void Universe::note(NodeId node, const Waiting& waiting) {
         for (const auto& [number, ranks] : wait.awaited)
             if (const auto member = members_.find(number); member != members_.end()) {
                 member->second.step->is_awaited();
-                member->second.roll_call->is_awaited();
+                member->second.init_watchdog->is_awaited();
             }
-    report(stalls_.note(node, waiting));
+    report(wait_graph_.note(node, waiting));
     if (find(node.step)->is_ending()) return;
     for (const auto& [wait, rank] : waiting.waits)
-        if (const auto ranks = stalls_.crossed_protocols(wait))
+        if (const auto ranks = wait_graph_.crossed_protocols(wait))
             fail(node.step,
                  {.cause = formatted(
                       "{} speaks PMIx, but {} speaks PMI; build one world's programs with one MPI library",
@@ -217,7 +218,7 @@ void Universe::note(NodeId node, const Waiting& waiting) {
 }
 
 void Universe::note(StepNumber step, const Late& late) {
-    members_.at(step).roll_call->note(late);
+    members_.at(step).init_watchdog->note(late);
 }
 
 std::string Universe::name_of(ProcessId process, StepNumber reader) const {
@@ -227,10 +228,10 @@ std::string Universe::name_of(ProcessId process, StepNumber reader) const {
                      expand_hostlist(step.layout.nodes).at(number(step.layout.ranks.node_of(process.rank))));
 }
 
-void Universe::report(const std::optional<Stalls::Stall>& stall) {
+void Universe::report(const std::optional<WaitGraph::Stall>& stall) {
     const Step* waiter = stall ? find(stall->waiter.step) : nullptr;
     if (waiter == nullptr || waiter->is_ending()) return;
-    if (mourned_.contains(stall->absent.step))
+    if (ended_broken_.contains(stall->absent.step))
         return fail(stall->waiter.step,
                     {status_for(stall->wait_status),
                      formatted("step {} has failed or was cancelled, while this step waits for it",

@@ -10,7 +10,7 @@
 
 namespace muster::coordinator {
 
-/// The steps that can reach each other, and what they share: names, the fabric key, and their fate.
+/// The steps that can reach each other, and what they share: names, the fabric key, and failures.
 class Universe {
 public:
     /// Tells an srun which status to exit with.
@@ -26,11 +26,11 @@ public:
     /// Null once the step has ended.
     [[nodiscard]] Step* find(StepNumber step);
 
-    /// Ends `culprit`, its family and the steps connected to them, unless they are ending already.
+    /// Ends `culprit`, its spawn tree and the steps connected to them, unless they are ending already.
     void fail(StepNumber culprit, const Failure& failure);
-    void couple(const Coupling& coupling);
+    void note_connection(const Connection& connection);
 
-    void note(StepNumber number, const Departure& departure);
+    void note(StepNumber number, const RankExit& rank_exit);
     void note(NodeId node, const Waiting& waiting);
     void note(StepNumber step, const Late& late);
 
@@ -40,7 +40,7 @@ public:
 private:
     struct Member {
         std::optional<Step> step;
-        std::optional<RollCall> roll_call;
+        std::optional<InitWatchdog> init_watchdog;
         Dismiss dismiss;
         bool must_initialize = false;
         bool has_disconnected = false;
@@ -50,7 +50,7 @@ private:
     [[nodiscard]] bool descends_from(StepNumber step, StepNumber ancestor) const;
     /// Such as "rank 3 on node n2", with its step if that is not the reader's.
     [[nodiscard]] std::string name_of(ProcessId process, StepNumber reader) const;
-    void report(const std::optional<Stalls::Stall>& stall);
+    void report(const std::optional<WaitGraph::Stall>& stall);
     [[nodiscard]] Answer describe(const Describe& wanted) const;
     void child_has_ended(ProcessId parent, int status);
     void note_broken_steps();
@@ -63,14 +63,15 @@ private:
     std::map<StepNumber, Member> members_;
     /// Of every step that has joined, by number. A rank may ask for one that has ended.
     std::vector<StepDescription> descriptions_;
-    Ties ties_;
+    ConnectedSteps connected_;
     Names names_;
-    Stalls stalls_;
+    WaitGraph wait_graph_;
     Spawner spawner_;
-    /// Steps that have failed or were cancelled: with their status until stalls_ is told, and then by number.
+    /// Steps that have failed or were cancelled: with their status until wait_graph_ is told, and then by
+    /// number.
     std::map<StepNumber, int> broken_steps_;
-    std::set<StepNumber> mourned_;
-    Timer mourning_;
+    std::set<StepNumber> ended_broken_;
+    Timer broken_step_report_;
 };
 
 } // namespace muster::coordinator

@@ -9,29 +9,29 @@ ProcessId first_of(const std::map<NodeId, Rank>& waiters) {
     return {waiters.begin()->first.step, waiters.begin()->second};
 }
 
-std::optional<Stalls::Stall> find_stall(const Wait& wait, const std::map<NodeId, Rank>& waiters,
-                                        StepNumber step, const Departure& departure) {
-    const auto entered = departure.collectives.find(wait.awaited);
-    const std::uint32_t count = entered == departure.collectives.end() ? 0 : entered->second;
+std::optional<WaitGraph::Stall> find_stall(const Wait& wait, const std::map<NodeId, Rank>& waiters,
+                                           StepNumber step, const RankExit& rank_exit) {
+    const auto entered = rank_exit.collectives.find(wait.awaited);
+    const std::uint32_t count = entered == rank_exit.collectives.end() ? 0 : entered->second;
     // A request for a value of a rank that has initialized gets an answer of its own.
-    if (departure.initialized && count >= wait.ordinal) return std::nullopt;
-    for (const Rank rank : departure.ranks.expand())
+    if (rank_exit.initialized && count >= wait.ordinal) return std::nullopt;
+    for (const Rank rank : rank_exit.ranks.expand())
         if (contains(wait.awaited, {step, rank}))
-            return Stalls::Stall{
-                {step, rank}, departure.wait_status, departure.initialized, first_of(waiters)};
+            return WaitGraph::Stall{
+                {step, rank}, rank_exit.wait_status, rank_exit.initialized, first_of(waiters)};
     return std::nullopt;
 }
 
 } // namespace
 
-std::optional<Stalls::Stall> Stalls::note(StepNumber step, Departure departure) {
-    const Departure& kept = departures_[step].emplace_back(std::move(departure));
+std::optional<WaitGraph::Stall> WaitGraph::note(StepNumber step, RankExit rank_exit) {
+    const RankExit& kept = exits_[step].emplace_back(std::move(rank_exit));
     for (const auto& [wait, waiters] : waiters_)
         if (auto stall = find_stall(wait, waiters, step, kept)) return stall;
     return std::nullopt;
 }
 
-std::optional<Stalls::Stall> Stalls::note(NodeId node, const Waiting& waiting) {
+std::optional<WaitGraph::Stall> WaitGraph::note(NodeId node, const Waiting& waiting) {
     drop_waits(node);
     for (const auto& [wait, rank] : waiting.waits) {
         waits_of_node_[node].push_back(wait);
@@ -39,13 +39,13 @@ std::optional<Stalls::Stall> Stalls::note(NodeId node, const Waiting& waiting) {
         waiters[node] = rank;
         if (waiters.size() > 1) continue;
         for (const auto& [step, ranks] : wait.awaited)
-            for (const Departure& departure : departures_[step])
-                if (auto stall = find_stall(wait, waiters, step, departure)) return stall;
+            for (const RankExit& rank_exit : exits_[step])
+                if (auto stall = find_stall(wait, waiters, step, rank_exit)) return stall;
     }
     return std::nullopt;
 }
 
-std::optional<std::pair<ProcessId, ProcessId>> Stalls::crossed_protocols(Wait wait) const {
+std::optional<std::pair<ProcessId, ProcessId>> WaitGraph::crossed_protocols(Wait wait) const {
     const auto waiter_in = [&](Protocol protocol) {
         wait.protocol = protocol;
         const auto entry = waiters_.find(wait);
@@ -56,18 +56,18 @@ std::optional<std::pair<ProcessId, ProcessId>> Stalls::crossed_protocols(Wait wa
     return in_fence && in_barrier ? std::optional(std::pair(*in_fence, *in_barrier)) : std::nullopt;
 }
 
-bool Stalls::is_awaited(ProcessId process) const {
+bool WaitGraph::is_awaited(ProcessId process) const {
     return std::any_of(waiters_.begin(), waiters_.end(),
                        [&](const auto& entry) { return contains(entry.first.awaited, process); });
 }
 
-void Stalls::forget_waits(StepNumber step) {
+void WaitGraph::forget_waits(StepNumber step) {
     for (auto entry = waits_of_node_.lower_bound({step, {}});
          entry != waits_of_node_.end() && entry->first.step == step;)
         drop_waits((entry++)->first);
 }
 
-void Stalls::drop_waits(NodeId node) {
+void WaitGraph::drop_waits(NodeId node) {
     const auto waits = waits_of_node_.extract(node);
     if (!waits) return;
     for (const Wait& wait : waits.mapped()) {

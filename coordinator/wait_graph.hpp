@@ -6,7 +6,7 @@ namespace muster::coordinator {
 
 /// Finds ranks that wait for ranks that will never come. It compares counts of collectives, not times, so a
 /// slow rank or a slow network is never mistaken for a failure.
-class Stalls {
+class WaitGraph {
 public:
     struct Stall {
         ProcessId absent;
@@ -16,7 +16,7 @@ public:
     };
 
     /// Each returns a stall if this news has made one certain.
-    std::optional<Stall> note(StepNumber step, Departure departure);
+    std::optional<Stall> note(StepNumber step, RankExit rank_exit);
     std::optional<Stall> note(NodeId node, const Waiting& waiting);
 
     /// A rank in a fence of PMIx, and one that is in a barrier of PMI instead. Those never meet.
@@ -32,7 +32,7 @@ public:
 private:
     void drop_waits(NodeId node);
 
-    std::map<StepNumber, std::vector<Departure>> departures_;
+    std::map<StepNumber, std::vector<RankExit>> exits_;
     /// A whole job in one fence is one entry.
     std::map<Wait, std::map<NodeId, Rank>> waiters_;
     std::map<NodeId, std::vector<Wait>> waits_of_node_;

@@ -48,7 +48,7 @@ starts inherit only *--mpi*.
 	Start a program for each line, as one MPI_COMM_WORLD. Give srun no command.
 
 *--map-by*=_policy_[*:*_qualifier_]...
-	Deal the ranks over *slot*, *node*, an _object_, *ppr:*_N_*:*_object_, *seq*
+	Distribute the ranks over *slot*, *node*, an _object_, *ppr:*_N_*:*_object_, *seq*
 	or *device=*_name_. The qualifiers are *PE=*_n_, *SPAN*, *HWTCPUS*,
 	*OVERSUBSCRIBE* and *NOLOCAL*.
 
@@ -88,7 +88,7 @@ starts inherit only *--mpi*.
 	do, and 2 after an error.
 
 *muster inventory* [*--json*]
-	List the allocation's topologies and fabric devices, like nodes grouped.
+	List the allocation's topologies and fabric devices, identical nodes grouped.
 
 *muster doctor*
 	Check the installation; see *muster*(8).

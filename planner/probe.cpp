@@ -19,7 +19,7 @@ using namespace std::chrono_literals;
 
 constexpr auto tick = 250ms;
 /// Of silence. It is counted in ticks, so that time spent suspended does not count.
-constexpr auto patience = 60s;
+constexpr auto timeout = 60s;
 
 /// The conversation with the probes.
 class Survey {
@@ -40,7 +40,7 @@ public:
             for (auto& [node, message] : reader.take(*bytes))
                 if (awaited_.erase(node) != 0) handle(step, node, std::move(message));
             silence = bytes->empty() ? silence + tick : 0ms;
-            if (silence >= patience) return give_up(step, formatted("no answer in {} s", patience.count()));
+            if (silence >= timeout) return give_up(step, formatted("no answer in {} s", timeout.count()));
             if (request_.progress && std::chrono::steady_clock::now() >= next_report) {
                 request_.progress(awaited_in_order());
                 next_report = std::chrono::steady_clock::now() + tick;

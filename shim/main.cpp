@@ -26,8 +26,8 @@ using namespace std::chrono_literals;
 
 /// Nothing of this is ever destroyed: the library's thread uses it until the process exits.
 struct Shim {
-    Situation situation;
-    std::optional<Will> will;
+    NodeContext context;
+    std::optional<CleanupList> cleanup;
     std::vector<Task> tasks;
     std::optional<Hardware> hardware;
     Directories directories;
@@ -37,15 +37,15 @@ struct Shim {
 };
 
 /// Takes the environment out of the libraries' sight. The user's settings are meant for the ranks.
-void capture_environment(Situation& situation, const char* host_variable) {
-    situation.environment = parse_environment(environ);
-    situation.host = lookup(situation.environment, host_variable).value_or("");
+void capture_environment(NodeContext& context, const char* host_variable) {
+    context.environment = parse_environment(environ);
+    context.host = lookup(context.environment, host_variable).value_or("");
     clearenv();
 }
 
 [[noreturn]] void exit_cleanly(const Shim& shim) {
-    if (shim.will) shim.will->carry_out();
-    trace(shim.situation, "the shim exits");
+    if (shim.cleanup) shim.cleanup->run();
+    trace(shim.context, "the shim exits");
     send_packet(shim_control_fd, "-");
     _exit(0);
 }
@@ -60,22 +60,22 @@ void spread_over(const std::vector<Task>& tasks) {
 
 /// Everything that can fail before a task may run, with blocking calls on the main thread.
 void prepare(Shim& shim, std::uint32_t task_count, const std::vector<std::string>& site_arguments) {
-    const Situation& situation = shim.situation;
-    shim.will.emplace(shim_will_fd);
+    const NodeContext& context = shim.context;
+    shim.cleanup.emplace(shim_cleanup_fd);
     raise_descriptor_limit();
     // Before the library starts its threads: three for each task, and the links to other nodes.
     reserve_descriptors(1024 + 3 * rlim_t{task_count});
-    find_situation(shim.situation, site_arguments);
-    trace(situation, "the plan is read");
-    shim.hardware = load_hardware(situation);
-    shim.tasks = await_tasks(situation, task_count);
+    load_context(shim.context, site_arguments);
+    trace(context, "the plan is read");
+    shim.hardware = load_hardware(context);
+    shim.tasks = await_tasks(context, task_count);
     spread_over(shim.tasks);
-    bind_tasks(situation, shim.hardware->topology, shim.hardware->devices, shim.tasks);
-    assign_devices(situation, *shim.hardware, shim.tasks);
-    shim.directories = make_directories(situation, shim.tasks, *shim.will);
-    trace(situation, "the tasks have reported");
-    shim.pmix.emplace(situation, *shim.hardware, shim.directories, shim.tasks);
-    set_step_variables(situation, shim.tasks);
+    bind_tasks(context, shim.hardware->topology, shim.hardware->devices, shim.tasks);
+    assign_devices(context, *shim.hardware, shim.tasks);
+    shim.directories = make_directories(context, shim.tasks, *shim.cleanup);
+    trace(context, "the tasks have reported");
+    shim.pmix.emplace(context, *shim.hardware, shim.directories, shim.tasks);
+    set_step_variables(context, shim.tasks);
 }
 
 /// On the library's thread, which from here on owns all state.
@@ -85,13 +85,13 @@ void serve(Shim& shim) {
         pmix::task_has_ended(rank);
         shim.pmi->task_has_ended();
     };
-    shim.node.emplace(loop, shim.situation, shim.tasks, pmix::library_series(),
+    shim.node.emplace(loop, shim.context, shim.tasks, pmix::library_series(),
                       has_active_omni_path(shim.hardware->devices),
                       Node::Handlers{.event = pmix::deliver_event, .task_ended = task_ended, .done = [&shim] {
                                          exit_cleanly(shim);
                                      }});
-    shim.pmix->serve(*shim.node, *shim.will);
-    shim.pmi.emplace(*shim.node, *shim.will, shim.tasks);
+    shim.pmix->serve(*shim.node, *shim.cleanup);
+    shim.pmi.emplace(*shim.node, *shim.cleanup, shim.tasks);
     loop.on_error = [&shim](const std::string& cause) { shim.node->fail(cause); };
     shim.node->start();
 }
@@ -102,7 +102,7 @@ void serve(Shim& shim) {
     mallopt(M_ARENA_MAX, 1);
     mallopt(M_TOP_PAD, 4 << 20);
     Shim shim;
-    capture_environment(shim.situation, "SLURMD_NODENAME");
+    capture_environment(shim.context, "SLURMD_NODENAME");
     std::promise<std::string> failure;
     try {
         prepare(shim, task_count, site_arguments);
@@ -113,17 +113,17 @@ void serve(Shim& shim) {
     }
     // Unless the start fails, this thread sleeps here for good. If it does, the tasks exit with the shim.
     const std::string cause =
-        formatted("cannot start on node {}: {}", shim.situation.host, failure.get_future().get());
-    if (!tell_coordinator(shim.situation, Failure{.cause = cause}, 10s)) say(cause);
+        formatted("cannot start on node {}: {}", shim.context.host, failure.get_future().get());
+    if (!tell_coordinator(shim.context, Failure{.cause = cause}, 10s)) say(cause);
     exit_cleanly(shim);
 }
 
-void sweep(bool cancelled, const std::vector<std::string>& site_arguments) {
-    Situation situation;
-    capture_environment(situation, "SLURM_TOPOLOGY_ADDR"); // Slurm sets the node's name for tasks only.
-    const bool had_shim = Will::carry_out_from(shim_will_fd);
-    find_situation(situation, site_arguments);
-    tell_coordinator(situation, Swept{cancelled, had_shim}, 2s);
+void clean_up(bool cancelled, const std::vector<std::string>& site_arguments) {
+    NodeContext context;
+    capture_environment(context, "SLURM_TOPOLOGY_ADDR"); // Slurm sets the node's name for tasks only.
+    const bool had_shim = CleanupList::run_from(shim_cleanup_fd);
+    load_context(context, site_arguments);
+    tell_coordinator(context, CleanedUp{cancelled, had_shim}, 2s);
 }
 
 } // namespace
@@ -145,8 +145,9 @@ int main(int argc, char** argv) try {
         write_all(STDOUT_FILENO, formatted("Muster {} with {}\n", version(), shim::pmix::loaded_library()));
         return 0;
     }
-    if (mode != "--sweep" && mode != "--sweep-cancelled") throw Error("only slurmstepd runs muster-shim");
-    shim::sweep(mode == "--sweep-cancelled", site_arguments);
+    if (mode != "--clean-up" && mode != "--clean-up-cancelled")
+        throw Error("only slurmstepd runs muster-shim");
+    shim::clean_up(mode == "--clean-up-cancelled", site_arguments);
     return 0;
 } catch (const std::exception& error) {
     muster::say(error.what());

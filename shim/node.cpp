@@ -32,17 +32,17 @@ Descriptor watch_for_sigterm() {
 
 } // namespace
 
-Node::Node(Loop& loop, const Situation& situation, std::vector<Task>& tasks, std::string library,
+Node::Node(Loop& loop, const NodeContext& context, std::vector<Task>& tasks, std::string library,
            bool has_omni_path, Handlers handlers)
-    : loop_(loop), situation_(situation), tasks_(tasks), handlers_(std::move(handlers)),
-      uplink_(loop, identity_of(situation), coordinator_of(situation),
-              {.message = [this](const ToShim& message) { obey(message); },
-               .lost = [this](const std::string& why) { coordinator_lost(why); }}),
-      exchange_(loop, identity_of(situation), situation.site.ports, situation.plan.step, uplink_),
-      roster_(loop, situation.host, ranks_of(tasks),
-              {.report = [this](const ToCoordinator& message) { report(message); },
-               .changed = [this] { leave_if_done(); },
-               .has_exited = [this](Rank rank) { return has_exited(task_of(rank)); }}),
+    : loop_(loop), context_(context), tasks_(tasks), handlers_(std::move(handlers)),
+      coordinator_(loop, identity_of(context), coordinator_of(context),
+                   {.message = [this](const ToShim& message) { obey(message); },
+                    .lost = [this](const std::string& why) { coordinator_lost(why); }}),
+      exchange_(loop, identity_of(context), context.site.ports, context.plan.step, coordinator_),
+      rank_states_(loop, context.host, ranks_of(tasks),
+                   {.report = [this](const ToCoordinator& message) { report(message); },
+                    .changed = [this] { leave_if_done(); },
+                    .has_exited = [this](Rank rank) { return has_exited(task_of(rank)); }}),
       signals_(watch_for_sigterm()),
       signal_watch_(loop, signals_.get(), Watch::For::reading, [this] { read_signal(); }),
       grace_(loop,
@@ -51,36 +51,36 @@ Node::Node(Loop& loop, const Situation& situation, std::vector<Task>& tasks, std
                  killed_ = true;
                  leave_if_done();
              }),
-      departure_(loop, handlers_.done) {
-    uplink_.send(Hello{{interface_hosts(), exchange_.mesh().port()}, std::move(library), has_omni_path});
+      leave_deadline_(loop, handlers_.done) {
+    coordinator_.send(Hello{{interface_hosts(), exchange_.mesh().port()}, std::move(library), has_omni_path});
     exchange_.prepare();
 }
 
 void Node::start() {
-    release_tasks(situation_, tasks_);
-    trace(situation_, "the tasks are released");
+    release_tasks(context_, tasks_);
+    trace(context_, "the tasks are released");
     task_news_.emplace(loop_, shim_control_fd, Watch::For::reading, [this] { read_task_news(); });
     for (Task& task : tasks_)
         if (task.wait_status) note_ending(task, *task.wait_status);
 }
 
 void Node::fail(std::string_view cause) {
-    report(Failure{.cause = formatted("the shim on node {} has failed: {}", situation_.host, cause)});
+    report(Failure{.cause = formatted("the shim on node {} has failed: {}", context_.host, cause)});
 }
 
 void Node::report(const ToCoordinator& message) {
     read_signal(); // It may explain the rest.
-    uplink_.send(message);
+    coordinator_.send(message);
 }
 
 void Node::obey(const ToShim& message) {
     std::visit(Overloaded{
                    [&](const Terminate& /*order*/) { terminate(); },
                    [&](const Dismissed& /*order*/) { leave(); },
-                   [&](const WhoIsLate& /*question*/) { uplink_.send(Late{roster_.late()}); },
+                   [&](const WhoIsLate& /*question*/) { coordinator_.send(Late{rank_states_.late()}); },
                    [&](const Located& answer) { exchange_.mesh().located(answer); },
                    [&](const Event& event) { handlers_.event(event); },
-                   [](const Answer& /*the uplink's own*/) {},
+                   [](const Answer& /*the coordinator's own*/) {},
                },
                message);
 }
@@ -89,8 +89,8 @@ void Node::coordinator_lost(const std::string& where_and_why) {
     has_coordinator_ = false;
     // The coordinator names the nodes that it misses, and srun says if that has died. If the port is closed
     // to all, only the shims know, and the first speaks for them.
-    if (!uplink_.has_connected() && situation_.node == NodeIndex{0})
-        say(formatted("node {} cannot reach srun's node at {}", situation_.host, where_and_why));
+    if (!coordinator_.has_connected() && context_.node == NodeIndex{0})
+        say(formatted("node {} cannot reach srun's node at {}", context_.host, where_and_why));
     if (leaving_) return leave();
     terminate();
 }
@@ -102,7 +102,7 @@ void Node::read_task_news() {
     }
     task_news_.reset();
     if (std::all_of(tasks_.begin(), tasks_.end(), [](const Task& task) { return task.wait_status; })) return;
-    report(Failure{.cause = formatted("slurmstepd on node {} has died", situation_.host)});
+    report(Failure{.cause = formatted("slurmstepd on node {} has died", context_.host)});
     kill_tasks(tasks_);
     for (Task& task : tasks_)
         note_ending(task, task.wait_status.value_or(SIGKILL));
@@ -114,7 +114,7 @@ const Task& Node::task_of(Rank rank) const {
 
 void Node::note_ending(Task& task, int wait_status) {
     task.wait_status = wait_status;
-    roster_.ended(task.rank, wait_status);
+    rank_states_.ended(task.rank, wait_status);
     handlers_.task_ended(task.rank);
 }
 
@@ -123,7 +123,7 @@ void Node::read_signal() {
     signalfd_siginfo signal{};
     const bool came = read(signals_.get(), &signal, sizeof signal) > 0;
     // Not the shim's own, nor that of a task that has signalled its process group.
-    if (came && static_cast<pid_t>(signal.ssi_pid) == getppid()) uplink_.send(Signalled{});
+    if (came && static_cast<pid_t>(signal.ssi_pid) == getppid()) coordinator_.send(Signalled{});
 }
 
 void Node::terminate() {
@@ -134,18 +134,18 @@ void Node::terminate() {
 
 void Node::leave_if_done() {
     // A program may still be handling SIGTERM behind a wrapper script that has died of it.
-    if (!roster_.all_ended() || (terminating_ && !killed_ && roster_.any_connected())) return;
+    if (!rank_states_.all_ended() || (terminating_ && !killed_ && rank_states_.any_connected())) return;
     if (std::exchange(leaving_, true)) return;
-    trace(situation_, "the tasks have ended");
+    trace(context_, "the tasks have ended");
     if (!has_coordinator_) return leave();
-    roster_.report_departures();
-    uplink_.send(Leaving{});
+    rank_states_.report_exits();
+    coordinator_.send(Leaving{});
 }
 
 void Node::leave() {
     if (terminating_) kill_tasks(tasks_);
     if (terminating_ || !has_coordinator_) return handlers_.done();
-    departure_.start(identity_of(situation_).timeout);
+    leave_deadline_.start(identity_of(context_).timeout);
     exchange_.mesh().leave(handlers_.done);
 }
 

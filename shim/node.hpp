@@ -18,15 +18,15 @@ public:
     };
 
     /// `library` names the format of the data that the shims pass on.
-    Node(Loop& loop, const Situation& situation, std::vector<Task>& tasks, std::string library,
+    Node(Loop& loop, const NodeContext& context, std::vector<Task>& tasks, std::string library,
          bool has_omni_path, Handlers handlers);
 
     [[nodiscard]] Loop& loop() { return loop_; }
-    [[nodiscard]] const Situation& situation() const { return situation_; }
-    [[nodiscard]] const StepDescription& step() const { return situation_.plan.step; }
-    [[nodiscard]] Roster& roster() { return roster_; }
+    [[nodiscard]] const NodeContext& context() const { return context_; }
+    [[nodiscard]] const StepDescription& step() const { return context_.plan.step; }
+    [[nodiscard]] RankStates& rank_states() { return rank_states_; }
     [[nodiscard]] Exchange& exchange() { return exchange_; }
-    [[nodiscard]] Uplink& coordinator() { return uplink_; }
+    [[nodiscard]] CoordinatorLink& coordinator() { return coordinator_; }
 
     /// Lets the tasks run.
     void start();
@@ -46,12 +46,12 @@ private:
     void leave();
 
     Loop& loop_;
-    const Situation& situation_;
+    const NodeContext& context_;
     std::vector<Task>& tasks_;
     Handlers handlers_;
-    Uplink uplink_;
+    CoordinatorLink coordinator_;
     Exchange exchange_;
-    Roster roster_;
+    RankStates rank_states_;
 
     bool has_coordinator_ = true;
     bool terminating_ = false;
@@ -62,7 +62,7 @@ private:
     Watch signal_watch_;
     std::optional<Watch> task_news_;
     Timer grace_;
-    Timer departure_;
+    Timer leave_deadline_;
 };
 
 } // namespace muster::shim

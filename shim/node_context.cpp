@@ -17,74 +17,72 @@ const auto process_start = std::chrono::steady_clock::now();
 
 } // namespace
 
-void find_situation(Situation& situation, const std::vector<std::string>& site_arguments) {
+void load_context(NodeContext& context, const std::vector<std::string>& site_arguments) {
     lseek(shim_plan_fd, 0, SEEK_SET);
-    situation.envelope = open_envelope(read_all(shim_plan_fd));
-    situation.plan = read_plan(situation.envelope);
-    const Layout& layout = situation.plan.step.layout;
-    situation.hosts = expand_hostlist(layout.nodes);
-    auto own = std::find(situation.hosts.begin(), situation.hosts.end(), situation.host);
-    // The sweeper has the node's place in the topology instead: switches' names and then the node's, with
-    // dots.
-    for (std::string_view path = situation.host;
-         own == situation.hosts.end() && path.find('.') != path.npos;) {
+    context.launch = decode_launch(read_all(shim_plan_fd));
+    context.plan = read_plan(context.launch);
+    const Layout& layout = context.plan.step.layout;
+    context.hosts = expand_hostlist(layout.nodes);
+    auto own = std::find(context.hosts.begin(), context.hosts.end(), context.host);
+    // The clean-up process has the node's place in the topology instead: switches' names and then the node's,
+    // with dots.
+    for (std::string_view path = context.host; own == context.hosts.end() && path.find('.') != path.npos;) {
         path.remove_prefix(path.find('.') + 1);
-        own = std::find(situation.hosts.begin(), situation.hosts.end(), path);
+        own = std::find(context.hosts.begin(), context.hosts.end(), path);
     }
-    if (own == situation.hosts.end() || situation.hosts.size() != layout.ranks.node_count())
+    if (own == context.hosts.end() || context.hosts.size() != layout.ranks.node_count())
         throw Error("it is not among the step's {} nodes, {}", layout.ranks.node_count(), layout.nodes);
-    situation.node = NodeIndex(own - situation.hosts.begin());
-    situation.site = parse_site(site_arguments);
-    if (!situation.site.ports) situation.site.ports = situation.plan.ports;
+    context.node = NodeIndex(own - context.hosts.begin());
+    context.site = parse_site(site_arguments);
+    if (!context.site.ports) context.site.ports = context.plan.ports;
 }
 
-Environment users_variables(const Situation& situation) {
-    Environment variables = situation.plan.forwarded;
-    variables.insert(situation.environment.begin(), situation.environment.end());
+Environment users_variables(const NodeContext& context) {
+    Environment variables = context.plan.forwarded;
+    variables.insert(context.environment.begin(), context.environment.end());
     return variables;
 }
 
-NodeId node_id(const Situation& situation) {
-    return {situation.envelope.step, situation.node};
+NodeId node_id(const NodeContext& context) {
+    return {context.launch.step, context.node};
 }
 
-Identity identity_of(const Situation& situation) {
-    return {situation.envelope.secret, node_id(situation),
-            std::chrono::seconds(situation.site.timeout_seconds)};
+Identity identity_of(const NodeContext& context) {
+    return {context.launch.secret, node_id(context), std::chrono::seconds(context.site.timeout_seconds)};
 }
 
-Endpoint coordinator_of(const Situation& situation) {
+Endpoint coordinator_of(const NodeContext& context) {
     // The address from which slurmd got the launch request. srun's host name need not resolve here.
-    const auto host = lookup(situation.environment, "SLURM_SRUN_COMM_HOST");
+    const auto host = lookup(context.environment, "SLURM_SRUN_COMM_HOST");
     if (!host) throw Error("Slurm has not set SLURM_SRUN_COMM_HOST");
-    return {{*host}, situation.envelope.port};
+    return {{*host}, context.launch.port};
 }
 
-bool tell_coordinator(const Situation& situation, const ToCoordinator& message,
-                      std::chrono::seconds patience) {
-    if (situation.envelope.port == 0) return false;
+bool tell_coordinator(const NodeContext& context, const ToCoordinator& message,
+                      std::chrono::seconds timeout) {
+    if (context.launch.port == 0) return false;
     Loop loop;
     bool told = false;
     loop.on_error = [&](const std::string& /*cause*/) { loop.stop(); };
-    Uplink uplink(loop, identity_of(situation), coordinator_of(situation),
-                  {.message =
-                       [&](const ToShim& /*dismissed*/) {
-                           told = true;
-                           loop.stop();
-                       },
-                   .lost = [&](const std::string& /*why*/) { loop.stop(); }});
+    CoordinatorLink coordinator(loop, identity_of(context), coordinator_of(context),
+                                {.message =
+                                     [&](const ToShim& /*dismissed*/) {
+                                         told = true;
+                                         loop.stop();
+                                     },
+                                 .lost = [&](const std::string& /*why*/) { loop.stop(); }});
     Timer deadline(loop, [&] { loop.stop(); });
-    deadline.start(patience);
-    uplink.send(message);
+    deadline.start(timeout);
+    coordinator.send(message);
     loop.run();
     return told;
 }
 
-void trace(const Situation& situation, std::string_view stage) {
-    if (!situation.plan.debug) return;
+void trace(const NodeContext& context, std::string_view stage) {
+    if (!context.plan.debug) return;
     const std::chrono::duration<double, std::milli> elapsed =
         std::chrono::steady_clock::now() - process_start;
-    say(formatted("{}: {:8.2f} ms: {}", situation.host, elapsed.count(), stage));
+    say(formatted("{}: {:8.2f} ms: {}", context.host, elapsed.count(), stage));
 }
 
 } // namespace muster::shim

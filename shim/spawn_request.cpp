@@ -35,10 +35,10 @@ void spawn(Node& node, Spawn request, std::function<void(const StepDescription*)
     try {
         if (request.applications.empty()) throw Error("no program is named");
         for (SpawnApplication& application : request.applications)
-            complete(application, node.situation().environment);
+            complete(application, node.context().environment);
     } catch (const std::runtime_error& error) {
         node.coordinator().send(
-            Log{formatted("muster: spawn: {} on node {}", error.what(), node.situation().host)});
+            Log{formatted("muster: spawn: {} on node {}", error.what(), node.context().host)});
         return answered(nullptr);
     }
     node.coordinator().ask(std::move(request), [&node, answered = std::move(answered)](const Answer& answer) {

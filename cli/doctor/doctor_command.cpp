@@ -70,7 +70,7 @@ int examine(const Environment& environment) {
 
     const auto faults = std::count_if(findings.begin(), findings.end(), is_fault) +
                         std::count_if(of_nodes.begin(), of_nodes.end(), is_fault);
-    if (faults != 0) throw Error("{} to mend", count_of(faults, "fault"));
+    if (faults != 0) throw Error("{} to fix", count_of(faults, "fault"));
     write_all(STDOUT_FILENO, has_job
                                  ? "All is well.\n"
                                  : "All is well here. To check the nodes too: salloc -N2 muster doctor\n");
@@ -83,7 +83,7 @@ Subcommand doctor_command() {
     return {
         .name = "doctor",
         .help =
-            "Check the installation, inside an allocation on its nodes too, and say how to mend each fault",
+            "Check the installation, inside an allocation on its nodes too, and say how to fix each fault",
         .run = examine};
 }
 

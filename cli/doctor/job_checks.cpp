@@ -31,13 +31,13 @@ struct Answers {
 /// Runs `task` once on each node of the job.
 Answers run_everywhere(const Names& task, const Site& site, const Environment& environment) {
     // Muster itself must have the time to say which node it cannot reach.
-    const auto patience = std::chrono::seconds(site.timeout_seconds) + 30s;
+    const auto timeout = std::chrono::seconds(site.timeout_seconds) + 30s;
     Answers answers;
     for (const ProbeRequest& request : job_requests(environment)) {
         ProbeStep step(request, environment, task);
         std::string output;
         std::optional<std::string> bytes;
-        while ((bytes = step.receive(patience)) && !bytes->empty())
+        while ((bytes = step.receive(timeout)) && !bytes->empty())
             output += *bytes;
         if (answers.complaints.empty()) answers.complaints = step.complaints();
         if (bytes) step.cancel();
@@ -94,7 +94,7 @@ void check_allocation(Findings& findings, const Site& site, const Environment& e
               return "the checks have run on " + fold_hostlist(nodes);
           });
 
-    const char* remedy = "mend any fault above; restart slurmd if it has run since before the installation; "
+    const char* remedy = "fix any fault above; restart slurmd if it has run since before the installation; "
                          "open Muster's ports between all nodes and this machine";
     check(findings, "wire-up", remedy, [&] {
         const Names task{"--mpi=muster", "--export=TMPDIR",

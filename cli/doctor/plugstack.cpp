@@ -109,7 +109,7 @@ PluginLine check_plugstack(Findings& findings) {
     try {
         read_lines(file, 0, lines);
     } catch (const std::exception& error) {
-        findings.push_back({subject, error.what(), "mend the file, and let every user read it"});
+        findings.push_back({subject, error.what(), "fix the file, and let every user read it"});
         return {};
     }
     const auto line = std::find_if(lines.cbegin(), lines.cend(), is_muster);
@@ -133,8 +133,7 @@ PluginLine check_plugstack(Findings& findings) {
     try {
         result.site = parse_site(line->arguments);
     } catch (const Error& error) {
-        findings.push_back(
-            {subject, error.what(), "mend " + line->place + "; muster(8) lists the arguments"});
+        findings.push_back({subject, error.what(), "fix " + line->place + "; muster(8) lists the arguments"});
     }
     if (findings.size() == earlier)
         findings.push_back(

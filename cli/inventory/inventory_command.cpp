@@ -65,7 +65,7 @@ Subcommand inventory_command() {
         return inventory.failures.empty() ? 0 : 1;
     };
     return {.name = "inventory",
-            .help = "List the allocation's topologies and fabric devices, like nodes grouped",
+            .help = "List the allocation's topologies and fabric devices, identical nodes grouped",
             .arguments = {{"--json", json.get(), "Print JSON, with every attribute of every device"}},
             .run = run};
 }

@@ -4,7 +4,7 @@
 
 namespace muster::cli {
 
-/// A paragraph for each group of like nodes.
+/// A paragraph for each group of identical nodes.
 std::string inventory_text(const Inventory& inventory);
 /// The same groups, and then each node with all attributes of its devices.
 std::string inventory_json(const Inventory& inventory);

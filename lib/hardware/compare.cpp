@@ -10,7 +10,7 @@
 namespace muster {
 namespace {
 
-/// What like nodes have in common, as subjects with values. Comparison and signature both rest on it.
+/// What nodes of one model have in common, as subjects with values. Comparison and signature both rest on it.
 /// A fact about an object follows the count that shows it to exist, so lists stay in step up to the
 /// first difference.
 using Facts = std::vector<std::pair<std::string, std::string>>;

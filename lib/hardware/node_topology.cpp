@@ -78,8 +78,8 @@ NodeTopology load_afresh(const std::string& file) {
 /// serial numbers.
 [[noreturn]] void write_record(const std::string& file, const std::string& stamp, int output) noexcept {
     constexpr uid_t nobody = 65534;
-    constexpr unsigned patience_seconds = 300;
-    alarm(patience_seconds);
+    constexpr unsigned timeout_seconds = 300;
+    alarm(timeout_seconds);
     try {
         if (setgroups(0, nullptr) != 0 || setgid(nobody) != 0 || setuid(nobody) != 0)
             throw system_failure("cannot give up root's privileges");

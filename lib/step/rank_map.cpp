@@ -8,14 +8,14 @@ namespace {
 
 using Block = RankMap::Block;
 
-void append_sweep(std::vector<Block>& blocks, const Block& sweep) {
-    if (sweep.nodes == 0) return;
-    const bool repeats = !blocks.empty() && blocks.back().first_node == sweep.first_node &&
-                         blocks.back().nodes == sweep.nodes && blocks.back().per_node == sweep.per_node;
+void append_round(std::vector<Block>& blocks, const Block& round) {
+    if (round.nodes == 0) return;
+    const bool repeats = !blocks.empty() && blocks.back().first_node == round.first_node &&
+                         blocks.back().nodes == round.nodes && blocks.back().per_node == round.per_node;
     if (repeats)
         ++blocks.back().rounds;
     else
-        blocks.push_back(sweep);
+        blocks.push_back(round);
 }
 
 /// Appends the ranks that `block`, whose first rank is `start`, gives to its node number `offset`.
@@ -28,19 +28,19 @@ void append_share(std::vector<Rank>& ranks, const Block& block, std::uint32_t st
 } // namespace
 
 RankMap::RankMap(std::span<const NodeIndex> node_of_rank) {
-    Block sweep;
+    Block round;
     for (auto run = node_of_rank.begin(); run != node_of_rank.end();) {
         const auto run_end = std::find_if(run, node_of_rank.end(), [&](NodeIndex n) { return n != *run; });
         const auto length = static_cast<std::uint32_t>(run_end - run);
-        if (length == sweep.per_node && number(*run) == sweep.first_node + sweep.nodes) {
-            ++sweep.nodes;
+        if (length == round.per_node && number(*run) == round.first_node + round.nodes) {
+            ++round.nodes;
         } else {
-            append_sweep(blocks_, sweep);
-            sweep = {number(*run), 1, length, 1};
+            append_round(blocks_, round);
+            round = {number(*run), 1, length, 1};
         }
         run = run_end;
     }
-    append_sweep(blocks_, sweep);
+    append_round(blocks_, round);
     validate();
 }
 

@@ -29,11 +29,11 @@ void start_coordinator(const Descriptor& listener) {
 
 } // namespace
 
-Membership::Membership(std::string socket_name) : socket_name_(std::move(socket_name)) {
+CoordinatorClient::CoordinatorClient(std::string socket_name) : socket_name_(std::move(socket_name)) {
     connect();
 }
 
-void Membership::connect() {
+void CoordinatorClient::connect() {
     socket_ = {};
     for (int attempt = 0; !socket_; ++attempt) {
         if (attempt == max_attempts) throw Error("the socket @{} is taken, but nobody answers", socket_name_);
@@ -48,14 +48,14 @@ void Membership::connect() {
         throw Error("user {} holds the socket @{}; choose another --universe name", owner, socket_name_);
 }
 
-std::string Membership::join(const JoinRequest& request) {
+std::string CoordinatorClient::join(const JoinRequest& request) {
     const std::string message = encode(request);
     for (int attempt = 0; attempt < max_attempts; ++attempt) {
         send_packet(socket_.get(), "-", std::array{STDOUT_FILENO, STDERR_FILENO});
         send_frame(socket_.get(), message);
         if (const auto answer = receive_frame(socket_.get(), request.site.timeout_seconds)) {
             auto reply = decode<JoinReply>(*answer);
-            if (reply.refusal.empty()) return std::move(reply.sealed_plan);
+            if (reply.refusal.empty()) return std::move(reply.launch_message);
             throw Error("{}", reply.refusal);
         }
         if (socket_name_.empty()) break;
@@ -64,7 +64,7 @@ std::string Membership::join(const JoinRequest& request) {
     throw Error("the coordinator ended as it started; run \"muster doctor\"");
 }
 
-int Membership::leave(int slurm_status) {
+int CoordinatorClient::leave(int slurm_status) {
     send_frame(socket_.get(), encode(ExitStatus{slurm_status}));
     const auto answer = receive_frame(socket_.get(), std::nullopt);
     if (!answer) {

@@ -6,13 +6,13 @@
 namespace muster::plugin {
 
 /// srun's place in a universe. Closing it ends the step.
-class Membership {
+class CoordinatorClient {
 public:
     /// Connects to the coordinator that listens under `socket_name`, and starts one if there is none. With
     /// an empty name, starts one that only this step and its children know.
-    explicit Membership(std::string socket_name);
+    explicit CoordinatorClient(std::string socket_name);
 
-    /// The sealed plan. Throws Error if the step is refused.
+    /// The launch message. Throws Error if the step is refused.
     std::string join(const JoinRequest& request);
 
     /// Waits for the step's spawned children. Returns the status for srun to exit with.

@@ -30,7 +30,7 @@ struct Launch {
     std::optional<Options> options; ///< Set if the step uses Muster.
     Site site;
     std::string universe;
-    std::optional<Membership> membership;
+    std::optional<CoordinatorClient> coordinator;
 };
 
 /// Never destroyed: it is needed after the static destructors have run.
@@ -38,10 +38,10 @@ Launch* launch = nullptr;
 
 /// Runs after every plugin's exit hook, having been registered before them.
 void srun_exits(int slurm_status, void* /*unused*/) noexcept {
-    if (!launch->membership) return;
+    if (!launch->coordinator) return;
     int status = 1;
     try {
-        status = launch->membership->leave(slurm_status);
+        status = launch->coordinator->leave(slurm_status);
     } catch (const std::exception& error) {
         say(error.what());
     }
@@ -117,14 +117,14 @@ void srun_has_step(spank_t spank) {
     request.spawn_number = parse_number<std::uint32_t>(variable(spawn_number_variable));
 
     // First, so that the coordinator starts while slurmctld answers.
-    Membership membership(coordinator_socket(request.environment, request.job));
+    CoordinatorClient coordinator(coordinator_socket(request.environment, request.job));
     adopt_layout(request.placement, *launch->options,
                  load_step_layout(own_job, request.step, launch->command_line, request.environment));
     const auto cpus = expand_counts(variable("SLURM_JOB_CPUS_PER_NODE"));
     request.slots =
         std::max(std::accumulate(cpus.begin(), cpus.end(), 0U), request.placement.layout.ranks.size());
-    send_plan(spank, membership.join(request));
-    launch->membership = std::move(membership);
+    send_plan(spank, coordinator.join(request));
+    launch->coordinator = std::move(coordinator);
 }
 
 } // namespace muster::plugin

@@ -103,12 +103,12 @@ bool inherits_option(const std::string& name) {
     return std::getenv(("SLURM_SPANK_" + variable_of(name)).c_str()) != nullptr;
 }
 
-void send_plan(spank_t spank, const std::string& sealed_plan) {
+void send_plan(spank_t spank, const std::string& launch_message) {
     // Asked for an option that is not registered, Slurm looks in the environment, and from then on
     // treats what it found as given.
     spank_option option = plan_option();
     const std::string variable = variable_of(option.name);
-    setenv(variable.c_str(), sealed_plan.c_str(), 1);
+    setenv(variable.c_str(), launch_message.c_str(), 1);
     char* found = nullptr;
     const auto result = spank_option_getopt(spank, &option, &found);
     unsetenv(variable.c_str());

@@ -25,7 +25,7 @@ bool inherits_option(const std::string& name);
 
 /// In srun: adds the plan to the launch request. It reaches every component whatever --export says, and
 /// enters no environment.
-void send_plan(spank_t spank, const std::string& sealed_plan);
+void send_plan(spank_t spank, const std::string& launch_message);
 /// In slurmstepd, which complains of options that it gets but does not know.
 void register_remote_options(spank_t spank);
 /// In slurmstepd. Nothing if the step does not use Muster.

@@ -35,7 +35,7 @@ struct Step {
     /// Holds the shim's end of `control` until task 0 takes it out. Thus no other process has a copy, and
     /// everybody sees the end of the stream as soon as there is no shim.
     Descriptor mailbox;
-    std::pair<Descriptor, Descriptor> will;
+    std::pair<Descriptor, Descriptor> cleanup;
 
     pid_t stepd = getpid();
     std::uint32_t ended_tasks = 0;
@@ -80,23 +80,23 @@ int await_exit(pid_t process, std::uint32_t seconds) {
 }
 
 /// The user's own process removes what the shim left, and tells the coordinator that the node is lost.
-int run_sweeper() {
-    constexpr std::uint32_t patience_seconds = 10;
-    const auto argv = shim_command(step->killed_tasks == step->tasks ? "--sweep-cancelled" : "--sweep");
+int run_cleanup() {
+    constexpr std::uint32_t timeout_seconds = 10;
+    const auto argv = shim_command(step->killed_tasks == step->tasks ? "--clean-up-cancelled" : "--clean-up");
     const std::vector<std::string> entries = environment_entries(step->environment);
     const std::vector<char*> arguments = exec_array(argv);
     const std::vector<char*> environment = exec_array(entries);
-    std::array descriptors{step->plan.get(), step->will.second.get()};
-    const pid_t sweeper = fork();
-    if (sweeper < 0) throw system_failure("cannot start {}", argv[0]);
-    if (sweeper == 0) {
+    std::array descriptors{step->plan.get(), step->cleanup.second.get()};
+    const pid_t child = fork();
+    if (child < 0) throw system_failure("cannot start {}", argv[0]);
+    if (child == 0) {
         place_descriptors(descriptors);
         if (setgroups(step->groups.size(), step->groups.data()) == 0 && setgid(step->gid) == 0 &&
             setuid(step->uid) == 0)
             execve(arguments[0], arguments.data(), environment.data());
         _exit(127);
     }
-    return await_exit(sweeper, patience_seconds);
+    return await_exit(child, timeout_seconds);
 }
 
 void finish() {
@@ -109,10 +109,11 @@ void finish() {
     const bool ended_cleanly = shim && next_sender();
     if (shim) await_exit(*shim, 1);
     if (ended_cleanly) return;
-    // Slurm repeats its SIGKILL while the step lasts, and proctrack/linuxproc takes the sweeper for a task.
-    constexpr int max_sweeps = 5;
-    for (int sweep = 0; sweep < max_sweeps; ++sweep)
-        if (const int ending = run_sweeper(); !WIFSIGNALED(ending)) break;
+    // Slurm repeats its SIGKILL while the step lasts, and proctrack/linuxproc takes the clean-up process for
+    // a task.
+    constexpr int max_attempts = 5;
+    for (int attempt = 0; attempt < max_attempts; ++attempt)
+        if (const int ending = run_cleanup(); !WIFSIGNALED(ending)) break;
 }
 
 } // namespace
@@ -143,7 +144,7 @@ void step_starts(spank_t spank, std::vector<std::string> site_arguments) {
         .plan = memory_file(*plan),
         .control = std::move(control),
         .mailbox = std::move(mailbox),
-        .will = socket_pair(SOCK_SEQPACKET),
+        .cleanup = socket_pair(SOCK_SEQPACKET),
     };
 }
 
@@ -154,7 +155,7 @@ void task_starts(spank_t spank) {
         const auto mail = receive_packet(step->mailbox.get());
         if (!mail || mail->descriptors.empty()) throw Error("the shim's socket is lost");
         start_sibling(shim_command(std::to_string(step->tasks)), helper_environment(spank),
-                      std::array{step->plan.get(), step->will.first.get(), mail->descriptors[0].get()});
+                      std::array{step->plan.get(), step->cleanup.first.get(), mail->descriptors[0].get()});
     }
     check_in(spank, step->control.get());
 }

@@ -2,8 +2,8 @@
 
 #include "slurm/slurm_api.hpp"
 
-// A step's way through slurmstepd. All but task_starts() run as root. They carry bytes to the shim, but
-// read none that the user or the shim wrote, and remove no file.
+// A step's way through slurmstepd. All but task_starts() run as root. They forward to the shim without
+// parsing, read none that the user or the shim wrote, and remove no file.
 namespace muster::plugin {
 
 void step_starts(spank_t spank, std::vector<std::string> site_arguments);

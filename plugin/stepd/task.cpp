@@ -21,7 +21,7 @@ namespace muster::plugin {
 namespace {
 
 /// The shim waits for no other node, but the node's own start can be slow: 256 tasks on a cold file system.
-constexpr std::uint32_t patience_seconds = 300;
+constexpr std::uint32_t timeout_seconds = 300;
 
 struct Sibling {
     std::vector<char*> argv;
@@ -105,7 +105,7 @@ void check_in(spank_t spank, int control) {
                               getpid()};
     send_packet(control, encode(TaskNews(arrival)), std::array{shim_end.get()});
     shim_end = {};
-    const auto setup = receive_frame(own_end.get(), patience_seconds);
+    const auto setup = receive_frame(own_end.get(), timeout_seconds);
     if (!setup) _exit(1); // The coordinator gives the reason, once for all tasks.
     auto settings = decode<TaskSetup>(*setup);
     // The program inherits the socket, above the numbers that shell scripts take for themselves.

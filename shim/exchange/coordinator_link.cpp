@@ -2,14 +2,15 @@
 
 namespace muster::shim {
 
-Uplink::Uplink(Loop& loop, const Identity& self, const Endpoint& coordinator, Handlers handlers)
+CoordinatorLink::CoordinatorLink(Loop& loop, const Identity& self, const Endpoint& coordinator,
+                                 Handlers handlers)
     : loop_(loop), handlers_(std::move(handlers)),
       dialer_(loop, self, coordinator_id, coordinator,
               {.connected = [this](Descriptor socket,
                                    const std::string& where) { connected(std::move(socket), where); },
                .failed = handlers_.lost}) {}
 
-void Uplink::connected(Descriptor socket, const std::string& where) {
+void CoordinatorLink::connected(Descriptor socket, const std::string& where) {
     link_.emplace(
         loop_, std::move(socket),
         Link::Handlers{
@@ -21,19 +22,19 @@ void Uplink::connected(Descriptor socket, const std::string& where) {
         link_->send(message);
 }
 
-void Uplink::send(const ToCoordinator& message) {
+void CoordinatorLink::send(const ToCoordinator& message) {
     if (link_)
         link_->send(pack(message));
     else
         unsent_.push_back(pack(message));
 }
 
-void Uplink::ask(Question question, Answered answered) {
+void CoordinatorLink::ask(Question question, Answered answered) {
     unanswered_[++requests_] = std::move(answered);
     send(ServiceRequest{requests_, std::move(question)});
 }
 
-void Uplink::receive(ToShim message) {
+void CoordinatorLink::receive(ToShim message) {
     // What goes wrong from here on is this shim's fault, not the link's.
     loop_.guard([&] {
         auto* answer = std::get_if<Answer>(&message);

@@ -7,7 +7,7 @@
 namespace muster::shim {
 
 /// A shim's link to the coordinator. Messages can be sent at once; they go when it is connected.
-class Uplink {
+class CoordinatorLink {
 public:
     struct Handlers {
         std::function<void(ToShim)> message; ///< All but answers.
@@ -15,7 +15,7 @@ public:
     };
     using Answered = std::function<void(Answer)>;
 
-    Uplink(Loop& loop, const Identity& self, const Endpoint& coordinator, Handlers handlers);
+    CoordinatorLink(Loop& loop, const Identity& self, const Endpoint& coordinator, Handlers handlers);
 
     [[nodiscard]] bool has_connected() const { return link_.has_value(); }
     void send(const ToCoordinator& message);

@@ -14,10 +14,10 @@ std::vector<StepNumber> steps_of(const ProcessSet& set) {
 }
 
 Exchange::Exchange(Loop& loop, const Identity& self, const std::optional<PortRange>& ports,
-                   const StepDescription& own, Uplink& uplink)
-    : self_(self.id), own_(own), uplink_(uplink),
+                   const StepDescription& own, CoordinatorLink& coordinator)
+    : self_(self.id), own_(own), coordinator_(coordinator),
       mesh_(loop, self, ports,
-            {.ask_coordinator = [this](const ToCoordinator& message) { uplink_.send(message); },
+            {.ask_coordinator = [this](const ToCoordinator& message) { coordinator_.send(message); },
              .message = [this](NodeId from, const ToPeer& message,
                                Payload payload) { receive(from, message, std::move(payload)); },
              .finished = [this](NodeId node) { node_has_finished(node); }}),
@@ -38,7 +38,7 @@ void Exchange::learn(const std::vector<StepNumber>& steps, std::function<void(bo
     std::copy_if(steps.begin(), steps.end(), std::back_inserter(unknown.steps),
                  [&](StepNumber step) { return step != own_.number && !others_.contains(step); });
     if (unknown.steps.empty()) return then(true);
-    uplink_.ask(unknown, [this, then = std::move(then)](const Answer& answer) {
+    coordinator_.ask(unknown, [this, then = std::move(then)](const Answer& answer) {
         for (const StepDescription& step : answer.steps)
             learn(step);
         then(answer.outcome == Outcome::ok);
@@ -102,7 +102,7 @@ void Exchange::receive(NodeId from, const ToPeer& message, Payload payload) {
 }
 
 void Exchange::node_has_finished(NodeId node) {
-    // A collective that needs the node is for the coordinator to judge.
+    // A collective that needs the node is for the coordinator to decide on.
     for (auto fetch = fetches_.lower_bound({node, 0}); fetch != fetches_.end() && fetch->first.first == node;)
         fetches_.extract(fetch++).mapped()(Outcome::not_found, nullptr);
 }

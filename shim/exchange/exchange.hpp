@@ -20,7 +20,7 @@ public:
 
     /// `own` must outlive this.
     Exchange(Loop& loop, const Identity& self, const std::optional<PortRange>& ports,
-             const StepDescription& own, Uplink& uplink);
+             const StepDescription& own, CoordinatorLink& coordinator);
 
     [[nodiscard]] Mesh& mesh() { return mesh_; }
     /// Opens the link that the whole step's collectives need, while the ranks are still starting.
@@ -46,7 +46,7 @@ private:
 
     NodeId self_;
     const StepDescription& own_;
-    Uplink& uplink_;
+    CoordinatorLink& coordinator_;
     Mesh mesh_;
     Collectives collectives_;
     std::map<StepNumber, StepDescription> others_;

@@ -13,8 +13,8 @@ constexpr std::size_t max_unread = std::size_t{16} << 20;
 
 } // namespace
 
-Client::Client(Loop& loop, Roster& roster, Rank rank, int socket, Handler handler)
-    : loop_(loop), roster_(roster), rank_(rank), socket_(socket), handler_(std::move(handler)),
+Client::Client(Loop& loop, RankStates& rank_states, Rank rank, int socket, Handler handler)
+    : loop_(loop), rank_states_(rank_states), rank_(rank), socket_(socket), handler_(std::move(handler)),
       unsent_(loop, socket) {
     const int on = 1;
     if (setsockopt(socket_, SOL_SOCKET, SO_PASSCRED, &on, sizeof on) != 0)
@@ -46,7 +46,7 @@ bool Client::read() {
         if (unsent_.size() > max_unread) throw Error("the answers to the earlier ones are still unread");
     } catch (const Error& error) {
         readable_.reset();
-        roster_.misbehaved(rank_, formatted("sent a bad PMI request: {}", error.what()));
+        rank_states_.misbehaved(rank_, formatted("sent a bad PMI request: {}", error.what()));
     }
     return readable_.has_value();
 }
@@ -58,7 +58,7 @@ void Client::connect() {
         throw Error("a second program has initialized, and the first (process {}) has not finalized",
                     program_->pid);
     program_.emplace(sender_);
-    roster_.connected(rank_);
+    rank_states_.connected(rank_);
 
     const auto has_ended = [this, pid = sender_] {
         // Its last words may be an abort or a finalize.
@@ -76,13 +76,13 @@ void Client::connect() {
 void Client::finalize() {
     if (!program_) return;
     program_.reset();
-    roster_.finalized(rank_);
+    rank_states_.finalized(rank_);
 }
 
 void Client::lose_program() {
     if (!program_) return;
     program_.reset();
-    roster_.lost(rank_);
+    rank_states_.lost(rank_);
 }
 
 Reply::Reply(Client& client, const Message& request, std::string command)

@@ -9,14 +9,14 @@
 namespace muster::shim::pmi {
 
 /// The far end of one task's PMI_FD. Most tasks never use it, and a script may run several programs on it in
-/// turn. So the roster's connection is not the socket: it lasts from one program's init to its finalize.
+/// turn. So a connection, to RankStates, is not the socket: it lasts from one program's init to its finalize.
 class Client {
 public:
     /// An Error that it throws ends the step, as the rank's fault.
     using Handler = std::function<void(Client&, const Message&)>;
 
     /// `socket` must outlive this, and nothing may have been written to its other end yet.
-    Client(Loop& loop, Roster& roster, Rank rank, int socket, Handler handler);
+    Client(Loop& loop, RankStates& rank_states, Rank rank, int socket, Handler handler);
 
     [[nodiscard]] Rank rank() const { return rank_; }
     [[nodiscard]] bool is_connected() const { return program_.has_value(); }
@@ -41,7 +41,7 @@ private:
     void lose_program();
 
     Loop& loop_;
-    Roster& roster_;
+    RankStates& rank_states_;
     Rank rank_;
     int socket_;
     Handler handler_;

@@ -27,12 +27,12 @@ struct Call {
     }
     /// The name of a step's key-value space, which PMI-2 calls its job id.
     [[nodiscard]] std::string name_of(StepNumber step) const {
-        return namespace_of(node.situation().plan, step);
+        return namespace_of(node.context().plan, step);
     }
     /// A request that names no step means the caller's. Nothing if the name is not one of this universe.
     [[nodiscard]] std::optional<StepNumber> named_step() const {
         const std::string name = find(request, either("kvsname", "jobid")).value_or("");
-        return name.empty() ? node.step().number : step_of(node.situation().plan, name);
+        return name.empty() ? node.step().number : step_of(node.context().plan, name);
     }
     [[nodiscard]] std::string application() const {
         return std::to_string(application_of(node.step().layout, client.rank()));
@@ -74,8 +74,8 @@ void abort(const Call& call) {
     for (const char* name : {"message", "error_msg", "msg"})
         text += find(call.request, name).value_or("");
     const int code = parse_number<int>(find(call.request, "exitcode").value_or("")).value_or(1);
-    call.node.roster().aborted(call.client.rank(), code,
-                               text == "abort" ? "" : text); // MPICH's word for none
+    call.node.rank_states().aborted(call.client.rank(), code,
+                                    text == "abort" ? "" : text); // MPICH's word for none
 }
 
 // The step
@@ -213,7 +213,7 @@ void spawn_step(const Call& call) {
            .applications = std::move(arguments.applications),
            .must_initialize = awaits_children,
            .presets = std::move(arguments.presets)},
-          [reply = call.reply, &plan = call.node.situation().plan](const StepDescription* child) {
+          [reply = call.reply, &plan = call.node.context().plan](const StepDescription* child) {
               if (child == nullptr) return reply.refuse("spawn_failed");
               reply({{"jobid", namespace_of(plan, child->number)}});
           });
@@ -227,7 +227,7 @@ void change_connection(const Call& call) {
                                         std::max(*step, call.node.step().number)};
     call.node.exchange().learn(steps, [&node = call.node, reply = call.reply, steps](bool known) {
         if (!known) return reply.refuse("no_such_job");
-        node.coordinator().send(Coupling{steps, connecting});
+        node.coordinator().send(Connection{steps, connecting});
         reply({{"kvscopy", "FALSE"}});
     });
 }
@@ -267,7 +267,7 @@ constexpr Command commands[] = {
 
 } // namespace
 
-void carry_out(Server& server, Client& client, const Message& request) {
+void run_command(Server& server, Client& client, const Message& request) {
     const bool is_pmi1 = request.protocol == Protocol::pmi1;
     const auto* command = std::find_if(std::begin(commands), std::end(commands), [&](const Command& known) {
         return request.command == (is_pmi1 ? known.pmi1 : known.pmi2);

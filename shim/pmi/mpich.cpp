@@ -35,12 +35,12 @@ void choose_protocol_for_mpich(const Environment& of_step, Environment& variable
     variables["MPIR_CVAR_PMI_VERSION"] = "1";
 }
 
-void remove_mpich_memory_at_end(const Situation& situation, Will& will) {
-    const StepDescription& step = situation.plan.step;
-    const std::string suffix = formatted("{:x}_{}", world_id(namespace_of(situation.plan, step.number)),
-                                         mpich_node_id(step.layout.ranks, situation.node));
-    will.add(Will::Clause::file, "/dev/shm/mpich_shm_" + suffix);
-    will.add(Will::Clause::file, "/dev/shm/mpich_vci_" + suffix);
+void remove_mpich_memory_at_end(const NodeContext& context, CleanupList& cleanup) {
+    const StepDescription& step = context.plan.step;
+    const std::string suffix = formatted("{:x}_{}", world_id(namespace_of(context.plan, step.number)),
+                                         mpich_node_id(step.layout.ranks, context.node));
+    cleanup.add(CleanupList::Rule::file, "/dev/shm/mpich_shm_" + suffix);
+    cleanup.add(CleanupList::Rule::file, "/dev/shm/mpich_vci_" + suffix);
 }
 
 } // namespace muster::shim::pmi

@@ -11,6 +11,6 @@ void choose_protocol_for_mpich(const Environment& of_step, Environment& variable
 
 /// MPICH 5 removes its shared memory only in MPI_Finalize, so each failed step would use up some of the
 /// node's.
-void remove_mpich_memory_at_end(const Situation& situation, Will& will);
+void remove_mpich_memory_at_end(const NodeContext& context, CleanupList& cleanup);
 
 } // namespace muster::shim::pmi

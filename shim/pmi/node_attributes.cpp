@@ -33,10 +33,11 @@ void NodeAttributes::get(const std::string& key, bool wait, const Reply& reply) 
 
 void NodeAttributes::review_waits() {
     if (waiting_.empty()) return;
-    Roster& roster = node_.roster();
+    RankStates& rank_states = node_.rank_states();
     // A task that has ended without initializing stays a candidate, so that the step fails and names it.
     const auto giver = std::find_if(local_ranks_.begin(), local_ranks_.end(), [&](Rank rank) {
-        return !waiting_.contains(rank) && !(roster.has_ended(rank) && roster.has_initialized(rank));
+        return !waiting_.contains(rank) &&
+               !(rank_states.has_ended(rank) && rank_states.has_initialized(rank));
     });
     if (giver == local_ranks_.end()) {
         for (const auto& [rank, waiting] : std::exchange(waiting_, {}))
@@ -46,7 +47,7 @@ void NodeAttributes::review_waits() {
     const bool has_changed = std::exchange(awaited_, *giver) != *giver;
     for (auto& [rank, waiting] : waiting_)
         if (has_changed || waiting.waiter.use_count() == 0)
-            waiting.waiter = roster.waits_for_value(rank, {node_.step().number, *giver});
+            waiting.waiter = rank_states.waits_for_value(rank, {node_.step().number, *giver});
 }
 
 } // namespace muster::shim::pmi

@@ -19,7 +19,7 @@ private:
     struct Waiting {
         std::string key;
         Reply reply;
-        Roster::Waiter waiter;
+        RankStates::Waiter waiter;
     };
 
     void review_waits();
@@ -28,7 +28,7 @@ private:
     std::vector<Rank> local_ranks_;
     std::map<std::string, std::string> values_;
     std::multimap<Rank, Waiting> waiting_;
-    /// A get does not say whose put it expects. The roster is told of the lowest rank that could make it.
+    /// A get does not say whose put it expects. RankStates is told of the lowest rank that could make it.
     std::optional<Rank> awaited_;
 };
 

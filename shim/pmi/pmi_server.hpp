@@ -9,7 +9,7 @@ namespace muster::shim::pmi {
 /// What the commands work on.
 struct Server {
     explicit Server(Node& own)
-        : node(own), local_ranks(own.step().layout.ranks.ranks_on(own.situation().node)),
+        : node(own), local_ranks(own.step().layout.ranks.ranks_on(own.context().node)),
           values(own, local_ranks), node_attributes(own, local_ranks) {}
 
     Node& node;
@@ -22,6 +22,6 @@ struct Server {
 };
 
 /// Carries out a request of either protocol. Throws Error if the client is at fault.
-void carry_out(Server& server, Client& client, const Message& request);
+void run_command(Server& server, Client& client, const Message& request);
 
 } // namespace muster::shim::pmi

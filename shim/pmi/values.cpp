@@ -14,7 +14,7 @@ constexpr char fetch_mark = '\0';
 
 Values::Values(Node& node, std::vector<Rank> local_ranks)
     : node_(node), local_ranks_(std::move(local_ranks)) {
-    shared_.insert(node.situation().plan.presets.begin(), node.situation().plan.presets.end());
+    shared_.insert(node.context().plan.presets.begin(), node.context().plan.presets.end());
     auto& provide = node.exchange().provide;
     provide = [this, for_pmix = provide](const Fetch& request, const Exchange::Delivered& delivered) {
         if (!request.key.starts_with(fetch_mark)) return for_pmix(request, delivered);
@@ -59,7 +59,7 @@ void Values::enter_barrier(Rank rank, RankSet members, const std::string& tag, C
                                          [&](Rank local) { return members.contains(local); });
     if (barrier.entrants.contains(rank)) throw Error("it is in that barrier already");
     barrier.entrants[rank] = {
-        node_.roster().waits_in_collective(rank, {{node_.step().number, members}}, Protocol::pmi),
+        node_.rank_states().waits_in_collective(rank, {{node_.step().number, members}}, Protocol::pmi),
         std::move(released)};
     if (barrier.entrants.size() == barrier.expected)
         exchange(members, tag, std::move(barriers_.extract(entry).mapped().entrants));

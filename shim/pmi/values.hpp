@@ -32,7 +32,7 @@ private:
         std::uint64_t serial = 0;
     };
     struct Entrant {
-        Roster::Waiter waiter;
+        RankStates::Waiter waiter;
         Callback released;
     };
     struct Barrier {

@@ -57,14 +57,14 @@ Environment common_settings(const Environment& users) {
 
 void configure_library(const std::optional<Environment>& shared_store, bool debug) {
     Environment settings{
-        // The doorman asks the kernel who a client is. munge would cost a round trip and prove less.
+        // ClientAcceptor asks the kernel who a client is. munge would cost a round trip and prove less.
         {"PMIX_MCA_psec", "native"},
         {"PMIX_MCA_gds", shared_store ? "ds21,hash" : "hash"},
         // Thousands of nodes must not look up the user, and read files in the user's home, all at once.
         {"PMIX_PARAM_FILE_PASSED", "1"},
         {"HOME", "/proc"},
     };
-    // OpenPMIx 6.1 prints an error for each client of series 4, over a byte of padding in its introduction.
+    // OpenPMIx 6.1 prints an error for each client of series 4, over a byte of padding in its handshake.
     // The shim's standard output is /dev/null.
     if (PMIX_VERSION_MAJOR >= 6 && !debug) settings["PMIX_OUTPUT_STDERR_FD"] = std::to_string(STDOUT_FILENO);
     settings.merge(common_settings({}));

@@ -25,13 +25,13 @@ pmix_server_module_t upcalls() {
     return module;
 }
 
-void start_library(const Situation& situation, const Hardware& hardware, const Directories& directories) {
+void start_library(const NodeContext& context, const Hardware& hardware, const Directories& directories) {
     Infos infos;
-    infos.add(PMIX_SERVER_NSPACE, server_namespace(situation.plan))
-        .add(PMIX_SERVER_RANK, Rank{number(situation.node)})
-        .add(PMIX_HOSTNAME, situation.host)
+    infos.add(PMIX_SERVER_NSPACE, server_namespace(context.plan))
+        .add(PMIX_SERVER_RANK, Rank{number(context.node)})
+        .add(PMIX_HOSTNAME, context.host)
         .add(PMIX_HOSTNAME_KEEP_FQDN, true)
-        .add(PMIX_NODEID, number(situation.node))
+        .add(PMIX_NODEID, number(context.node))
         .add(PMIX_SERVER_TMPDIR, directories.session)
         .add(PMIX_SYSTEM_TMPDIR, directories.session);
     add_server_topology(infos, hardware);
@@ -40,11 +40,11 @@ void start_library(const Situation& situation, const Hardware& hardware, const D
     check(PMIx_server_init(&module, infos.data(), infos.size()), "start");
 }
 
-void register_step(const Situation& situation, const Local& local) {
+void register_step(const NodeContext& context, const Local& local) {
     // All before any task can connect: a fence that finds a client unregistered packs an older format.
-    const Plan& plan = situation.plan;
+    const Plan& plan = context.plan;
     pmix_proc_t proc = proc_of(plan, {plan.step.number, {}});
-    Infos keys = keys_of_own_step(situation, local);
+    Infos keys = keys_of_own_step(context, local);
     const pmix_op_cbfunc_t ignore = [](pmix_status_t /*status*/, void* /*context*/) {};
     // The library takes these in order, so waiting for the last is waiting for all.
     for (const Task& task : local.tasks) {
@@ -57,14 +57,14 @@ void register_step(const Situation& situation, const Local& local) {
           "register the step");
 }
 
-Environment client_variables(const Situation& situation, Rank rank, std::uint16_t port) {
-    const Plan& plan = situation.plan;
+Environment client_variables(const NodeContext& context, Rank rank, std::uint16_t port) {
+    const Plan& plan = context.plan;
     const pmix_proc_t proc = proc_of(plan, {plan.step.number, rank});
     char** entries = nullptr;
     check(PMIx_server_setup_fork(&proc, &entries), "prepare a rank's environment");
     Environment variables = parse_environment(entries);
     PMIX_ARGV_FREE(entries);
-    variables.merge(common_settings(users_variables(situation)));
+    variables.merge(common_settings(users_variables(context)));
     const std::string librarys = formatted(":{}", library_port());
     for (auto& [name, value] : variables)
         if (name.starts_with("PMIX_SERVER_URI") && value.ends_with(librarys))
@@ -74,30 +74,30 @@ Environment client_variables(const Situation& situation, Rank rank, std::uint16_
 
 } // namespace
 
-FrontEnd::FrontEnd(const Situation& situation, const Hardware& hardware, const Directories& directories,
+FrontEnd::FrontEnd(const NodeContext& context, const Hardware& hardware, const Directories& directories,
                    std::vector<Task>& tasks)
-    : listener_(listen_on(situation.site.ports, Reach::loopback)) {
-    trace(situation, loaded_library());
+    : listener_(listen_on(context.site.ports, Reach::loopback)) {
+    trace(context, loaded_library());
     std::optional<Environment> shared_store;
-    if (suits_shared_store(situation, directories, tasks)) shared_store = shared_store_variables();
-    configure_library(shared_store, situation.plan.debug);
-    start_library(situation, hardware, directories);
+    if (suits_shared_store(context, directories, tasks)) shared_store = shared_store_variables();
+    configure_library(shared_store, context.plan.debug);
+    start_library(context, hardware, directories);
     loop_.emplace(library_loop());
-    trace(situation, "the PMIx server has started");
+    trace(context, "the PMIx server has started");
 
-    register_step(situation, {situation.node, tasks, hardware, directories});
-    Environment variables = client_variables(situation, tasks.front().rank, own_port(listener_.get()));
+    register_step(context, {context.node, tasks, hardware, directories});
+    Environment variables = client_variables(context, tasks.front().rank, own_port(listener_.get()));
     if (shared_store) variables.merge(*shared_store);
     for (Task& task : tasks) {
         variables["PMIX_RANK"] = std::to_string(number(task.rank));
         for (const auto& [name, value] : variables)
             task.setup.set[name] = value;
     }
-    trace(situation, "the namespace is registered");
+    trace(context, "the namespace is registered");
 }
 
-void FrontEnd::serve(Node& node, Will& will) {
-    the_server() = new Server(node, will, std::move(listener_));
+void FrontEnd::serve(Node& node, CleanupList& cleanup) {
+    the_server() = new Server(node, cleanup, std::move(listener_));
 }
 
 } // namespace muster::shim::pmix

@@ -17,7 +17,7 @@ class FrontEnd {
 public:
     /// Starts the library, registers the step and its local ranks, and adds the variables that lead each task
     /// to this server. Call on the main thread.
-    FrontEnd(const Situation& situation, const Hardware& hardware, const Directories& directories,
+    FrontEnd(const NodeContext& context, const Hardware& hardware, const Directories& directories,
              std::vector<Task>& tasks);
 
     /// The library's own loop. With the whole shim on it, no request changes threads and nothing needs a
@@ -25,7 +25,7 @@ public:
     [[nodiscard]] Loop& loop() { return *loop_; }
 
     /// Begins to admit clients. Call on loop().
-    void serve(Node& node, Will& will);
+    void serve(Node& node, CleanupList& cleanup);
 
 private:
     std::optional<Loop> loop_;

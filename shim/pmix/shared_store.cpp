@@ -23,9 +23,9 @@ bool is_mpi_or_pmix(const std::string& library) {
 
 } // namespace
 
-bool suits_shared_store(const Situation& situation, const Directories& directories,
+bool suits_shared_store(const NodeContext& context, const Directories& directories,
                         const std::vector<Task>& tasks) {
-    const StepDescription& step = situation.plan.step;
+    const StepDescription& step = context.plan.step;
     const bool pays = tasks.size() > 1 || step.layout.ranks.size() >= min_ranks_for_lone_rank;
     if (!pays || !library_has_ds21() || !has_maps(step) || directories.free_bytes < 4 * segment_size)
         return false;
@@ -35,8 +35,8 @@ bool suits_shared_store(const Situation& situation, const Directories& directori
     const std::vector<Application>& applications = step.layout.applications;
     if (applications.size() > 1) return false;
     const std::vector<std::string>& argv = applications.front().argv;
-    const auto program = find_program(argv.empty() ? "" : argv.front(), ".",
-                                      lookup(situation.environment, "PATH").value_or(""));
+    const auto program =
+        find_program(argv.empty() ? "" : argv.front(), ".", lookup(context.environment, "PATH").value_or(""));
     const std::vector<std::string> libraries = program ? libraries_of(*program) : std::vector<std::string>();
     return std::any_of(libraries.begin(), libraries.end(), is_mpi_or_pmix);
 }

@@ -8,7 +8,7 @@
 namespace muster::shim::pmix {
 
 /// Whether ds21 is both faster and safe for this node's tasks.
-bool suits_shared_store(const Situation& situation, const Directories& directories,
+bool suits_shared_store(const NodeContext& context, const Directories& directories,
                         const std::vector<Task>& tasks);
 
 /// What the library and its clients must agree on.

@@ -16,23 +16,23 @@ namespace muster::shim {
 namespace {
 
 namespace fs = std::filesystem;
-using Clause = Will::Clause;
-using Clauses = std::set<std::pair<Clause, fs::path>>;
+using Rule = CleanupList::Rule;
+using Rules = std::set<std::pair<Rule, fs::path>>;
 
 /// Follows no symbolic link, and ignores errors: what is gone already, or not the user's, is not ours to
-/// mend.
-void remove_directory(const fs::path& directory, bool recursive, const Clauses& clauses) {
+/// fix.
+void remove_directory(const fs::path& directory, bool recursive, const Rules& rules) {
     std::error_code ignored;
     if (!fs::is_directory(fs::symlink_status(directory, ignored))) return;
     for (fs::directory_iterator entry(directory, ignored), end; entry != end; entry.increment(ignored)) {
-        if (clauses.contains({Clause::keep, entry->path()})) continue;
-        if (unlink(entry->path().c_str()) != 0 && recursive) remove_directory(entry->path(), true, clauses);
+        if (rules.contains({Rule::keep, entry->path()})) continue;
+        if (unlink(entry->path().c_str()) != 0 && recursive) remove_directory(entry->path(), true, rules);
     }
-    if (!clauses.contains({Clause::keep_directory, directory})) rmdir(directory.c_str());
+    if (!rules.contains({Rule::keep_directory, directory})) rmdir(directory.c_str());
 }
 
-/// The path without links above its last name, since an absolute one would lead the sweeper out of our mount
-/// namespace. Nothing for the root, or for a ".." that cannot be followed yet.
+/// The path without links above its last name, since an absolute one would lead the clean-up process out of
+/// our mount namespace. Nothing for the root, or for a ".." that cannot be followed yet.
 std::optional<fs::path> resolve_parents(const fs::path& path) {
     const fs::path named = path.has_filename() ? path : path.parent_path();
     const bool ends_in_dots = named.filename() == "." || named.filename() == "..";
@@ -45,44 +45,44 @@ std::optional<fs::path> resolve_parents(const fs::path& path) {
     return !failure && real.is_absolute() && real.has_filename() ? std::optional(real) : std::nullopt;
 }
 
-/// The paths are relative to `root`, which for the sweeper may be another mount namespace's.
-void carry_out_list(int list, const fs::path& root) {
+/// The paths are relative to `root`, which for the clean-up process may be another mount namespace's.
+void run_list(int list, const fs::path& root) {
     lseek(list, 0, SEEK_SET);
     const std::string text = read_all(list);
-    Clauses clauses;
+    Rules rules;
     for (const std::string_view entry : split(text, '\0'))
-        if (!entry.empty()) clauses.emplace(Clause{entry.front()}, root / entry.substr(1));
-    for (const auto& [clause, path] : clauses) {
-        if (clauses.contains({Clause::keep, path})) continue;
-        if (clause == Clause::file) unlink(path.c_str());
-        if (clause == Clause::files_in || clause == Clause::tree)
-            remove_directory(path, clause == Clause::tree, clauses);
+        if (!entry.empty()) rules.emplace(Rule{entry.front()}, root / entry.substr(1));
+    for (const auto& [rule, path] : rules) {
+        if (rules.contains({Rule::keep, path})) continue;
+        if (rule == Rule::file) unlink(path.c_str());
+        if (rule == Rule::files_in || rule == Rule::tree) remove_directory(path, rule == Rule::tree, rules);
     }
 }
 
 } // namespace
 
-Will::Will(int socket) : list_(memory_file("")) {
-    // With job_container/tmpfs, the sweeper sees another /tmp. This leads it to ours.
+CleanupList::CleanupList(int socket) : list_(memory_file("")) {
+    // With job_container/tmpfs, the clean-up process sees another /tmp. This leads it to ours.
     const Descriptor root(open("/", O_PATH | O_CLOEXEC));
     if (!send_packet(socket, "-", std::array{list_.get(), root.get()}))
         throw system_failure("cannot arrange for the step's files to be removed");
 }
 
-bool Will::add(Clause clause, const fs::path& path) {
+bool CleanupList::add(Rule rule, const fs::path& path) {
     const std::optional<fs::path> real = resolve_parents(path);
-    if (real) write_all(list_.get(), static_cast<char>(clause) + real->relative_path().string() + '\0');
+    if (real) write_all(list_.get(), static_cast<char>(rule) + real->relative_path().string() + '\0');
     return real.has_value();
 }
 
-void Will::carry_out() const {
-    carry_out_list(list_.get(), "/");
+void CleanupList::run() const {
+    run_list(list_.get(), "/");
 }
 
-bool Will::carry_out_from(int socket) {
-    const auto will = receive_packet(socket, MSG_DONTWAIT | MSG_PEEK); // A second sweeper may need it.
-    if (!will || will->descriptors.size() != 2) return false;
-    if (fchdir(will->descriptors[1].get()) == 0) carry_out_list(will->descriptors[0].get(), ".");
+bool CleanupList::run_from(int socket) {
+    const auto cleanup =
+        receive_packet(socket, MSG_DONTWAIT | MSG_PEEK); // A second clean-up process may need it.
+    if (!cleanup || cleanup->descriptors.size() != 2) return false;
+    if (fchdir(cleanup->descriptors[1].get()) == 0) run_list(cleanup->descriptors[0].get(), ".");
     return true;
 }
 

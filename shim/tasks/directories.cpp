@@ -15,10 +15,10 @@ namespace fs = std::filesystem;
 constexpr std::uint64_t min_free_bytes = std::uint64_t{256} * 1024;
 constexpr const char* remedy = "set TMPDIR, or tmpdir= in plugstack.conf";
 
-fs::path temporary_directory(const Situation& situation) {
-    if (!situation.site.tmpdir.empty()) return situation.site.tmpdir;
+fs::path temporary_directory(const NodeContext& context) {
+    if (!context.site.tmpdir.empty()) return context.site.tmpdir;
     // Like Slurm, which does this for the tasks later: make TMPDIR if it is missing, or else use /tmp.
-    const fs::path chosen = lookup(situation.environment, "TMPDIR").value_or("");
+    const fs::path chosen = lookup(context.environment, "TMPDIR").value_or("");
     mkdir(chosen.c_str(), S_IRWXU);
     std::error_code ignored;
     return fs::is_directory(chosen, ignored) ? fs::absolute(chosen) : "/tmp";
@@ -26,18 +26,19 @@ fs::path temporary_directory(const Situation& situation) {
 
 } // namespace
 
-Directories make_directories(const Situation& situation, const std::vector<Task>& tasks, Will& will) {
-    const fs::path base = temporary_directory(situation);
+Directories make_directories(const NodeContext& context, const std::vector<Task>& tasks,
+                             CleanupList& cleanup) {
+    const fs::path base = temporary_directory(context);
     // The random part keeps both leftovers and other users from taking the name first.
     const fs::path session =
-        base / formatted("muster.{}.{:08x}", situation.plan.step.slurm_id, randombytes_random());
+        base / formatted("muster.{}.{:08x}", context.plan.step.slurm_id, randombytes_random());
     Directories directories{session, session / "ranks"};
     const auto make = [&](const std::string& path) {
         if (mkdir(path.c_str(), S_IRWXU) != 0)
             throw Error("cannot make a directory in {}: {}; {}", base.string(),
                         std::generic_category().message(errno), remedy);
     };
-    will.add(Will::Clause::tree, session);
+    cleanup.add(CleanupList::Rule::tree, session);
     make(directories.session);
     directories.free_bytes = fs::space(session).available;
     if (directories.free_bytes < min_free_bytes)

@@ -12,8 +12,9 @@ struct Directories {
     std::uint64_t free_bytes = 0;
 };
 
-/// They are in `will` before they exist. Throws Error if the temporary directory is full or read-only.
-Directories make_directories(const Situation& situation, const std::vector<Task>& tasks, Will& will);
+/// They are in `cleanup` before they exist. Throws Error if the temporary directory is full or read-only.
+Directories make_directories(const NodeContext& context, const std::vector<Task>& tasks,
+                             CleanupList& cleanup);
 std::string directory_of(const Directories& directories, Rank rank);
 
 } // namespace muster::shim

@@ -6,9 +6,9 @@ namespace muster::shim {
 namespace {
 
 /// A task that Slurm has left on all of this machine is unbound, even if topology= describes a larger one.
-std::vector<CpuSet> masks_of(const Situation& situation, const std::vector<Task>& tasks) {
-    const bool slurms_masks = situation.plan.binding.policies.empty();
-    const long whole = situation.site.topology.empty() ? -1 : sysconf(_SC_NPROCESSORS_ONLN);
+std::vector<CpuSet> masks_of(const NodeContext& context, const std::vector<Task>& tasks) {
+    const bool slurms_masks = context.plan.binding.policies.empty();
+    const long whole = context.site.topology.empty() ? -1 : sysconf(_SC_NPROCESSORS_ONLN);
     std::vector<CpuSet> masks;
     masks.reserve(tasks.size());
     for (const Task& task : tasks)
@@ -18,17 +18,17 @@ std::vector<CpuSet> masks_of(const Situation& situation, const std::vector<Task>
 
 } // namespace
 
-Hardware load_hardware(const Situation& situation) {
-    Hardware hardware{load_node_topology(topology_file(situation.site.topology, situation.host))};
+Hardware load_hardware(const NodeContext& context) {
+    Hardware hardware{load_node_topology(topology_file(context.site.topology, context.host))};
     hardware.signature = hardware.topology.signature();
     hardware.devices = current_fabric_devices(hardware.topology);
-    trace(situation, "the topology is loaded from " + hardware.origin);
+    trace(context, "the topology is loaded from " + hardware.origin);
     return hardware;
 }
 
-void assign_devices(const Situation& situation, Hardware& hardware, std::vector<Task>& tasks) {
-    hardware.choices = choose_devices(hardware.topology, hardware.devices, masks_of(situation, tasks));
-    const Environment users = users_variables(situation);
+void assign_devices(const NodeContext& context, Hardware& hardware, std::vector<Task>& tasks) {
+    hardware.choices = choose_devices(hardware.topology, hardware.devices, masks_of(context, tasks));
+    const Environment users = users_variables(context);
     const auto value_of = [&](const std::string& name) { return lookup(users, name); };
 
     for (std::size_t local_rank = 0; local_rank < tasks.size(); ++local_rank) {

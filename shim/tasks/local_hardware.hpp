@@ -13,9 +13,9 @@ struct Hardware : NodeTopology {
     std::vector<DeviceChoice> choices; ///< By local rank, after assign_devices().
 };
 
-Hardware load_hardware(const Situation& situation);
+Hardware load_hardware(const NodeContext& context);
 
 /// Gives each task, which must have its final mask, a fabric device and the variables that select it.
-void assign_devices(const Situation& situation, Hardware& hardware, std::vector<Task>& tasks);
+void assign_devices(const NodeContext& context, Hardware& hardware, std::vector<Task>& tasks);
 
 } // namespace muster::shim

@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 constexpr auto time_to_confirm = 500ms;
 /// Slurm signals a step's processes one by one. If that is what has killed a rank, the shim's turn is next.
 constexpr auto time_for_slurms_signal = 100ms;
-/// News of waits and departures is held back for so long. A healthy launch then sends next to none.
+/// News of waits and exits is held back for so long. A healthy launch then sends next to none.
 constexpr auto time_to_report = 150ms;
 
 constexpr std::size_t max_abort_message = 400;
@@ -28,141 +28,140 @@ bool may_be_slurms_doing(int wait_status) {
 
 } // namespace
 
-Roster::Roster(Loop& loop, std::string host, const std::vector<Rank>& ranks, Handlers handlers)
+RankStates::RankStates(Loop& loop, std::string host, const std::vector<Rank>& ranks, Handlers handlers)
     : host_(std::move(host)), handlers_(std::move(handlers)),
-      suspicion_(loop, [this] { confirm_suspicion(); }),
-      departure_report_(loop, [this] { report_departures(); }),
-      wait_report_(loop, [this] { report_waits(); }) {
+      confirmation_(loop, [this] { confirm_disconnection(); }),
+      exit_report_(loop, [this] { report_exits(); }), wait_report_(loop, [this] { report_waits(); }) {
     for (const Rank rank : ranks)
         states_[rank];
 }
 
-void Roster::connected(Rank rank) {
+void RankStates::connected(Rank rank) {
     ++states_.at(rank).connections;
     states_.at(rank).initialized = true;
 }
 
-void Roster::finalized(Rank rank) {
+void RankStates::finalized(Rank rank) {
     for (const Entry& entry : waits_)
         if (entry.rank == rank && entry.wait.ordinal > 0)
             states_.at(rank).abandoned.push_back(entry.wait.awaited);
     --states_.at(rank).connections;
-    judge(rank);
+    update(rank);
 }
 
-void Roster::lost(Rank rank) {
+void RankStates::lost(Rank rank) {
     --states_.at(rank).connections;
     states_.at(rank).lost = true;
-    judge(rank);
+    update(rank);
 }
 
-void Roster::ended(Rank rank, int wait_status) {
+void RankStates::ended(Rank rank, int wait_status) {
     if (std::exchange(states_.at(rank).wait_status, wait_status)) return;
     ++ended_;
-    judge(rank);
+    update(rank);
 }
 
-void Roster::judge(Rank rank) {
+void RankStates::update(Rank rank) {
     const State& state = states_.at(rank);
-    const bool is_suspect = std::find(suspects_.begin(), suspects_.end(), rank) != suspects_.end();
+    const bool is_disconnected =
+        std::find(disconnected_.begin(), disconnected_.end(), rank) != disconnected_.end();
     if (failed_) {
         // The step is ending, and the rest is consequence.
     } else if (state.lost || (state.wait_status && state.connections > 0)) {
         // A task that has ended with its connection open may have a finalize request still unread.
-        if (suspects_.empty()) handlers_.report(Faltering{});
-        if (!is_suspect) suspects_.push_back(rank);
-        suspicion_.start(time_to_confirm);
+        if (disconnected_.empty()) handlers_.report(RankDisconnected{});
+        if (!is_disconnected) disconnected_.push_back(rank);
+        confirmation_.start(time_to_confirm);
     } else if (state.wait_status) {
-        std::erase(suspects_, rank);
-        if (suspects_.empty()) suspicion_.stop();
-        depart(rank);
+        std::erase(disconnected_, rank);
+        if (disconnected_.empty()) confirmation_.stop();
+        note_exit(rank);
     }
-    if (!suspects_.empty() && suspects_.front() == rank && state.lost && state.wait_status) {
-        suspicion_.stop();
-        suspicion_.start(may_be_slurms_doing(*state.wait_status) ? time_for_slurms_signal : 0ms);
+    if (!disconnected_.empty() && disconnected_.front() == rank && state.lost && state.wait_status) {
+        confirmation_.stop();
+        confirmation_.start(may_be_slurms_doing(*state.wait_status) ? time_for_slurms_signal : 0ms);
     }
     handlers_.changed();
 }
 
-void Roster::confirm_suspicion() {
-    const Rank rank = suspects_.front();
+void RankStates::confirm_disconnection() {
+    const Rank rank = disconnected_.front();
     if (!has_ended(rank) && handlers_.has_exited(rank)) {
-        handlers_.report(Faltering{});
-        return suspicion_.start(time_to_confirm);
+        handlers_.report(RankDisconnected{});
+        return confirmation_.start(time_to_confirm);
     }
-    convict(rank);
+    fail_disconnected(rank);
     handlers_.changed();
 }
 
-void Roster::convict(Rank rank) {
+void RankStates::fail_disconnected(Rank rank) {
     const std::optional<int> ending = states_.at(rank).wait_status;
     if (!ending) return fail(rank, 1, "ran a program that ended without finalizing");
     fail(rank, std::max(shell_status(*ending), 1),
          describe_ending(*ending) + (WIFSIGNALED(*ending) ? "" : " without finalizing"));
 }
 
-void Roster::aborted(Rank rank, int code, std::string_view message) {
+void RankStates::aborted(Rank rank, int code, std::string_view message) {
     // An MPI library aborts when it finds its peer dead.
-    if (!suspects_.empty() && states_.at(suspects_.front()).lost) return;
+    if (!disconnected_.empty() && states_.at(disconnected_.front()).lost) return;
     const int status = code & 0xff;
     fail(rank, status == 0 && code != 0 ? 1 : status,
          formatted("aborted with code {}{}{}", code, message.empty() ? "" : ": ",
                    message.substr(0, max_abort_message)));
 }
 
-void Roster::misbehaved(Rank rank, std::string_view what) {
+void RankStates::misbehaved(Rank rank, std::string_view what) {
     fail(rank, 1, what);
 }
 
-void Roster::fail(Rank rank, int status, std::string_view what) {
-    suspects_.clear();
-    suspicion_.stop();
+void RankStates::fail(Rank rank, int status, std::string_view what) {
+    disconnected_.clear();
+    confirmation_.stop();
     if (!std::exchange(failed_, true))
         handlers_.report(Failure{status, formatted("rank {} on node {} {}", number(rank), host_, what)});
 }
 
-void Roster::depart(Rank rank) {
+void RankStates::note_exit(Rank rank) {
     const State& state = states_.at(rank);
-    const auto alike = [&](const Departure& other) {
+    const auto alike = [&](const RankExit& other) {
         return other.wait_status == state.wait_status && other.initialized == state.initialized &&
                other.collectives == state.collectives;
     };
-    auto departure = std::find_if(departures_.begin(), departures_.end(), alike);
-    if (departure == departures_.end())
-        departure =
-            departures_.insert(departure, {{}, *state.wait_status, state.initialized, state.collectives});
-    std::vector<RankSet::Range> ranges = departure->ranks.ranges();
+    auto rank_exit = std::find_if(exits_.begin(), exits_.end(), alike);
+    if (rank_exit == exits_.end())
+        rank_exit = exits_.insert(rank_exit, {{}, *state.wait_status, state.initialized, state.collectives});
+    std::vector<RankSet::Range> ranges = rank_exit->ranks.ranges();
     ranges.push_back({number(rank), 1});
-    departure->ranks = RankSet(std::move(ranges));
-    departure_report_.start(time_to_report);
+    rank_exit->ranks = RankSet(std::move(ranges));
+    exit_report_.start(time_to_report);
 }
 
 /// Once the node has left, nobody relays these, so whoever still waits in one would wait for ever.
-void Roster::retract_abandoned_collectives() {
+void RankStates::retract_abandoned_collectives() {
     for (auto& [rank, state] : states_) {
         if (state.abandoned.empty()) continue;
         for (const ProcessSet& members : std::exchange(state.abandoned, {}))
             --state.collectives.at(members);
-        depart(rank);
+        note_exit(rank);
     }
 }
 
-void Roster::report_departures() {
+void RankStates::report_exits() {
     if (all_ended()) retract_abandoned_collectives();
-    for (const Departure& departure : std::exchange(departures_, {}))
-        handlers_.report(departure);
+    for (const RankExit& rank_exit : std::exchange(exits_, {}))
+        handlers_.report(rank_exit);
 }
 
-Roster::Waiter Roster::waits_in_collective(Rank rank, ProcessSet members, Protocol protocol) {
+RankStates::Waiter RankStates::waits_in_collective(Rank rank, ProcessSet members, Protocol protocol) {
     const std::uint32_t ordinal = ++states_.at(rank).collectives[members];
     return begin_wait(rank, {std::move(members), ordinal, protocol});
 }
 
-Roster::Waiter Roster::waits_for_value(Rank rank, ProcessId owner) {
+RankStates::Waiter RankStates::waits_for_value(Rank rank, ProcessId owner) {
     return begin_wait(rank, {{{owner.step, RankSet(owner.rank, 1)}}, 0});
 }
 
-Roster::Waiter Roster::begin_wait(Rank rank, Wait wait) {
+RankStates::Waiter RankStates::begin_wait(Rank rank, Wait wait) {
     const auto entry = waits_.insert(waits_.end(), {std::move(wait), rank});
     wait_report_.start(time_to_report);
     return {nullptr, [this, entry](void* /*nothing*/) {
@@ -171,7 +170,7 @@ Roster::Waiter Roster::begin_wait(Rank rank, Wait wait) {
             }};
 }
 
-void Roster::report_waits() {
+void RankStates::report_waits() {
     std::map<Wait, Rank> lasting;
     for (Entry& entry : waits_) {
         if (std::exchange(entry.is_new, false))
@@ -184,14 +183,14 @@ void Roster::report_waits() {
     handlers_.report(Waiting{std::move(lasting)});
 }
 
-RankSet Roster::late() const {
+RankSet RankStates::late() const {
     std::vector<Rank> ranks;
     for (const auto& [rank, state] : states_)
         if (state.connections == 0 && !state.wait_status) ranks.push_back(rank);
     return RankSet(ranks);
 }
 
-bool Roster::any_connected() const {
+bool RankStates::any_connected() const {
     return std::any_of(states_.begin(), states_.end(),
                        [](const auto& entry) { return entry.second.connections > 0; });
 }

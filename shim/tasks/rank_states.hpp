@@ -8,7 +8,7 @@
 namespace muster::shim {
 
 /// What the node's ranks are doing, whichever protocol they speak, and which of it is a failure.
-class Roster {
+class RankStates {
     struct Entry {
         Wait wait;
         Rank rank;
@@ -28,7 +28,7 @@ public:
     using Waiter = std::shared_ptr<void>;
 
     /// `ranks` are in ascending order.
-    Roster(Loop& loop, std::string host, const std::vector<Rank>& ranks, Handlers handlers);
+    RankStates(Loop& loop, std::string host, const std::vector<Rank>& ranks, Handlers handlers);
 
     // Each connection to the shim ends with either finalized() or lost().
     void connected(Rank rank);
@@ -49,8 +49,8 @@ public:
     [[nodiscard]] RankSet late() const;
     [[nodiscard]] bool any_connected() const;
     /// All tasks have ended, and what became of each is known.
-    [[nodiscard]] bool all_ended() const { return ended_ == states_.size() && suspects_.empty(); }
-    void report_departures();
+    [[nodiscard]] bool all_ended() const { return ended_ == states_.size() && disconnected_.empty(); }
+    void report_exits();
 
 private:
     struct State {
@@ -63,10 +63,10 @@ private:
         std::vector<ProcessSet> abandoned;
     };
 
-    void judge(Rank rank);
-    void confirm_suspicion();
-    void convict(Rank rank);
-    void depart(Rank rank);
+    void update(Rank rank);
+    void confirm_disconnection();
+    void fail_disconnected(Rank rank);
+    void note_exit(Rank rank);
     void retract_abandoned_collectives();
     void fail(Rank rank, int status, std::string_view what);
     Waiter begin_wait(Rank rank, Wait wait);
@@ -79,10 +79,10 @@ private:
     bool failed_ = false;
 
     /// Ranks of which only one of the task and its connection has ended, earliest first.
-    std::vector<Rank> suspects_;
-    Timer suspicion_;
-    std::vector<Departure> departures_;
-    Timer departure_report_;
+    std::vector<Rank> disconnected_;
+    Timer confirmation_;
+    std::vector<RankExit> exits_;
+    Timer exit_report_;
     std::list<Entry> waits_;
     std::map<Wait, Rank> reported_waits_;
     Timer wait_report_;

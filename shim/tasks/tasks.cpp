@@ -37,10 +37,10 @@ bool is_in_tasks_group() {
 
 } // namespace
 
-std::vector<Task> await_tasks(const Situation& situation, std::uint32_t count) {
-    const Layout& layout = situation.plan.step.layout;
+std::vector<Task> await_tasks(const NodeContext& context, std::uint32_t count) {
+    const Layout& layout = context.plan.step.layout;
     std::vector<Task> tasks;
-    for (const Rank rank : layout.ranks.ranks_on(situation.node))
+    for (const Rank rank : layout.ranks.ranks_on(context.node))
         tasks.push_back({.rank = rank, .application = application_of(layout, rank)});
     if (tasks.size() != count)
         throw Error("Slurm has started {} tasks where the plan has {}", count, tasks.size());
@@ -59,21 +59,21 @@ std::vector<Task> await_tasks(const Situation& situation, std::uint32_t count) {
     return tasks;
 }
 
-void set_step_variables(const Situation& situation, std::vector<Task>& tasks) {
-    Environment common = key_variables(situation.plan.key);
+void set_step_variables(const NodeContext& context, std::vector<Task>& tasks) {
+    Environment common = key_variables(context.plan.key);
     common["MPI_LOCALNRANKS"] = std::to_string(tasks.size());
     for (std::size_t local_rank = 0; local_rank < tasks.size(); ++local_rank) {
         Environment& variables = tasks[local_rank].setup.set;
         for (const auto& [name, value] : common)
             variables[name] = value;
         variables["MPI_LOCALRANKID"] = std::to_string(local_rank);
-        variables["MUSTER_FABRIC_COORD"] = formatted("{},{},0", local_rank, number(situation.node));
-        variables.insert(situation.plan.forwarded.begin(), situation.plan.forwarded.end());
+        variables["MUSTER_FABRIC_COORD"] = formatted("{},{},0", local_rank, number(context.node));
+        variables.insert(context.plan.forwarded.begin(), context.plan.forwarded.end());
     }
 }
 
-void release_tasks(const Situation& situation, const std::vector<Task>& tasks) {
-    const std::vector<std::string> stale = stale_variables(situation.environment);
+void release_tasks(const NodeContext& context, const std::vector<Task>& tasks) {
+    const std::vector<std::string> stale = stale_variables(context.environment);
     for (const Task& task : tasks) {
         TaskSetup setup = task.setup;
         setup.unset.insert(setup.unset.end(), stale.begin(), stale.end());

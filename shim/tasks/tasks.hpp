@@ -21,12 +21,12 @@ struct Task {
 
 /// Waits until each of the node's tasks has reported, or has died before it could. Throws Error unless they
 /// are the `count` ranks that the plan gives this node.
-std::vector<Task> await_tasks(const Situation& situation, std::uint32_t count);
+std::vector<Task> await_tasks(const NodeContext& context, std::uint32_t count);
 
 /// Adds the variables that a task gets whichever protocol its program speaks.
-void set_step_variables(const Situation& situation, std::vector<Task>& tasks);
+void set_step_variables(const NodeContext& context, std::vector<Task>& tasks);
 /// Lets the tasks execute their programs.
-void release_tasks(const Situation& situation, const std::vector<Task>& tasks);
+void release_tasks(const NodeContext& context, const std::vector<Task>& tasks);
 
 /// True some time before slurmstepd says how: it runs the task epilogs first.
 bool has_exited(const Task& task);

@@ -27,7 +27,7 @@ assert_fault() { # SUBJECT PART...
 
 assert_only_fault() { # SUBJECT PART...
     assert_fault "$@"
-    assert_message "1 fault to mend"
+    assert_message "1 fault to fix"
 }
 
 assert_well() {

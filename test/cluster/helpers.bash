@@ -122,19 +122,19 @@ setup() {
 
 teardown() {
     [[ ${CLUSTER-} ]] || return 0
-    local verdict=0
+    local failed=0
     if [[ ${BATS_TEST_COMPLETED-} ]]; then
-        assert_nothing_left || verdict=1
+        assert_nothing_left || failed=1
     fi
-    assert_no_sanitizer_report || verdict=1
-    if [[ ! ${BATS_TEST_COMPLETED-}${BATS_TEST_SKIPPED-} || $verdict == 1 ]]; then
+    assert_no_sanitizer_report || failed=1
+    if [[ ! ${BATS_TEST_COMPLETED-}${BATS_TEST_SKIPPED-} || $failed == 1 ]]; then
         print_logs
         as_root_on head leftovers --remove
     fi
     cp "$BATS_TEST_TMPDIR/plugstack.conf" "$CLUSTER_FILES/etc"
     cd /
     [[ -z ${own_cluster-} ]] || cluster down
-    return $verdict
+    return $failed
 }
 
 teardown_file() { cluster down; }

@@ -94,7 +94,7 @@ END
     assert_equal "" "$(cat off other batch)"
 }
 
-@test "MpiDefault=muster works bare, inside salloc and inside sbatch, and gives way to --mpi" {
+@test "MpiDefault=muster works bare, inside salloc and inside sbatch, and is overridden by --mpi" {
     start_cluster --nodes 2 --conf MpiDefault=muster
     launch srun -N2 hello-openmpi
     assert_world n1 n2

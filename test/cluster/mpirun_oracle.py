@@ -118,8 +118,8 @@ def main(muster, mpirun, requests="400", seed="1"):
             else:
                 tally["DIFFERENT"] += 1
                 print(*options(request), f"\n  muster: {ours}\n  mpirun: {theirs}")
-    for verdict, count in tally.most_common():
-        print(f"{count:4} {verdict}")
+    for outcome, count in tally.most_common():
+        print(f"{count:4} {outcome}")
     return 1 if tally["DIFFERENT"] or tally["same layout"] < int(requests) / 2 else 0
 
 

@@ -41,8 +41,8 @@ assert_listeners_match() { # REGEX
 
 @test "a coordinator's port that is closed to all nodes gives one line" {
     set_plugstack ports=7000-7099 timeout=4
-    for verdict in "reject with tcp reset" drop; do
-        firewall head "$muster_ports $verdict"
+    for action in "reject with tcp reset" drop; do
+        firewall head "$muster_ports $action"
         launch srun --mpi=muster -N3 "${wire_up[@]}"
         open_firewall head
         assert_failure
@@ -61,8 +61,8 @@ assert_listeners_match() { # REGEX
 
 @test "a shim's port is closed" {
     set_plugstack ports=7000-7099 timeout=4
-    for verdict in "reject with tcp reset" drop; do
-        firewall n1 "iifname != lo $muster_ports $verdict"
+    for action in "reject with tcp reset" drop; do
+        firewall n1 "iifname != lo $muster_ports $action"
         launch srun --mpi=muster -N3 "${wire_up[@]}"
         open_firewall n1
         assert_status 1

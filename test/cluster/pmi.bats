@@ -1,4 +1,4 @@
-# PMI-1 and PMI-2: the MPICH family, Slurm's libpmi2, and the protocol's own text.
+# PMI-1 and PMI-2: the libraries derived from MPICH, Slurm's libpmi2, and the protocol's own text.
 # shellcheck disable=SC2016 # The tasks' shells expand these.
 load helpers
 

@@ -71,7 +71,7 @@ children() { grep '^child' <<< "$output" | sort | cut -d' ' -f"$1" | paste -sd,;
 }
 
 @test "children get node ranks of their own, and their values outlast them" {
-    launch salloc --quiet -N2 --exclusive srun --mpi=muster -N1 -n1 -w n1 services family
+    launch salloc --quiet -N2 --exclusive srun --mpi=muster -N1 -n1 -w n1 services spawn-tree
     assert_success
     assert_lines $'child node_rank=1 global_rank=1\nchild node_rank=0 global_rank=2\nok size=1'
 }
@@ -89,7 +89,7 @@ children() { grep '^child' <<< "$output" | sort | cut -d' ' -f"$1" | paste -sd,;
     assert_message "/no/such/directory"
 }
 
-@test "a child's failure ends the family with the child's status" {
+@test "a child's failure ends the spawn tree with the child's status" {
     spawner 2 2 fate=abort
     assert_status 9
     assert_message "in the spawned step" "rank 1 on node n2 aborted with code 9"

@@ -108,7 +108,7 @@ EOF
     assert_output_has "OpenFabrics hfi1_0"
 }
 
-@test "muster inventory groups like nodes and points out the others" {
+@test "muster inventory groups identical nodes and points out the others" {
     write_machine n1.xml 4 hfi1_0:1
     write_machine n2.xml 4 hfi1_0:1:down
     write_machine n3.xml 4 hfi1_0:1

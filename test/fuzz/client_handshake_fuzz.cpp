@@ -5,7 +5,7 @@
 namespace muster::fuzz {
 
 void exercise(std::string_view input) {
-    if (const auto client = shim::pmix::parse_introduction(input))
+    if (const auto client = shim::pmix::parse_handshake(input))
         require(input.find(client->proc.nspace) != std::string_view::npos);
 }
 

@@ -51,7 +51,7 @@ std::vector<std::string> examples() {
             framed<ToCoordinator>(Leaving{}),
         framed<ToCoordinator>(Failure{3, "cause"}),
         framed<ToCoordinator>(Waiting{{{Wait{all, 1}, Rank{0}}}}),
-        framed<ToCoordinator>(Departure{first, 0, true, {{all, 2}}}),
+        framed<ToCoordinator>(RankExit{first, 0, true, {{all, 2}}}),
         framed<ToCoordinator>(ServiceRequest{1, Publish{{{"key", "value"}}}}),
         framed<ToCoordinator>(ServiceRequest{2, Spawn{{}, {{{"a"}, 2}}}}),
         framed<ToShim>(Answer{.steps = {{.layout = layout}}}),

@@ -1,4 +1,4 @@
-// The plan, as a shim gets it: the envelope's text, and the encoded plan inside.
+// The plan, as a shim gets it: the launch message's text, and the encoded plan inside.
 #include "target.hpp"
 
 #include <muster/base/installation.hpp>
@@ -10,14 +10,14 @@ void exercise(std::string_view input) {
     // An encoded plan is never base64, and few mutations of the text would get as far as the plan.
     const bool is_text = !input.empty() && std::isalnum(static_cast<unsigned char>(input.front())) != 0;
     const Plan plan =
-        read_plan(is_text ? open_envelope(input)
-                          : Envelope{.version = std::string(version()), .plan = std::string(input)});
+        read_plan(is_text ? decode_launch(input)
+                          : LaunchMessage{.version = std::string(version()), .plan = std::string(input)});
     const Layout& layout = plan.step.layout;
     const Rank last{layout.ranks.size() - 1};
     require(application_of(layout, last) < layout.applications.size());
     require(number(layout.ranks.node_of(last)) < layout.ranks.node_count());
     first_node_rank(plan.step, layout.ranks.node_of(last));
-    require(read_plan(open_envelope(seal_plan(plan, {}, 1))).step.layout.ranks == layout.ranks);
+    require(read_plan(decode_launch(encode_plan(plan, {}, 1))).step.layout.ranks == layout.ranks);
 }
 
 std::vector<std::string> examples() {
@@ -26,13 +26,13 @@ std::vector<std::string> examples() {
                         RankMap(nodes),
                         {{RankSet(Rank{0}, 2), {"a", "-v"}, "/"}, {RankSet(Rank{2}, 3), {"b"}, ""}}};
     const std::string text =
-        seal_plan({.universe = "muster.1.0",
-                   .step = {.slurm_id = "1.0", .layout = layout, .first_node_ranks = {0, 2}},
-                   .binding = {.policies = {{}}},
-                   .forwarded = {{"PSM2_X", "1"}},
-                   .ports = PortRange{2000, 3000}},
-                  {}, 2000);
-    return {text, open_envelope(text).plan};
+        encode_plan({.universe = "muster.1.0",
+                     .step = {.slurm_id = "1.0", .layout = layout, .first_node_ranks = {0, 2}},
+                     .binding = {.policies = {{}}},
+                     .forwarded = {{"PSM2_X", "1"}},
+                     .ports = PortRange{2000, 3000}},
+                    {}, 2000);
+    return {text, decode_launch(text).plan};
 }
 
 } // namespace muster::fuzz

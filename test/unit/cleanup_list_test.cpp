@@ -13,16 +13,16 @@
 
 using namespace muster;
 namespace fs = std::filesystem;
-using Clause = shim::Will::Clause;
+using Rule = shim::CleanupList::Rule;
 
-TEST_GROUP(Will) {
+TEST_GROUP(CleanupList) {
     std::pair<Descriptor, Descriptor> sockets = socket_pair(SOCK_SEQPACKET);
-    shim::Will will{sockets.first.get()};
+    shim::CleanupList cleanup{sockets.first.get()};
     fs::path start = fs::current_path();
     fs::path top;
 
     void setup() override {
-        std::string name = fs::temp_directory_path() / "will.XXXXXX";
+        std::string name = fs::temp_directory_path() / "cleanup.XXXXXX";
         top = mkdtemp(name.data());
         fs::create_directories(top / "a/b");
         for (const char* file : {"f", "a/f", "a/b/f"})
@@ -43,48 +43,48 @@ TEST_GROUP(Will) {
     }
 };
 
-TEST(Will, RemovesFilesAndTheFilesOfADirectory) {
-    will.add(Clause::file, top / "f");
-    will.add(Clause::file, top / "never made");
-    will.add(Clause::files_in, top / "a/");
-    will.carry_out();
+TEST(CleanupList, RemovesFilesAndTheFilesOfADirectory) {
+    cleanup.add(Rule::file, top / "f");
+    cleanup.add(Rule::file, top / "never made");
+    cleanup.add(Rule::files_in, top / "a/");
+    cleanup.run();
     CHECK_TEXT_EQUAL("a a/b a/b/f", remains());
 }
 
-TEST(Will, SparesWhatIsToBeKept) {
-    will.add(Clause::tree, top / "a");
-    will.add(Clause::keep, top / "a/f");
-    will.add(Clause::keep_directory, top / "a/b");
-    will.carry_out();
+TEST(CleanupList, SparesWhatIsToBeKept) {
+    cleanup.add(Rule::tree, top / "a");
+    cleanup.add(Rule::keep, top / "a/f");
+    cleanup.add(Rule::keep_directory, top / "a/b");
+    cleanup.run();
     CHECK_TEXT_EQUAL("a a/b a/f f", remains());
 }
 
-TEST(Will, FollowsNoLinkOutOfATree) {
+TEST(CleanupList, FollowsNoLinkOutOfATree) {
     fs::create_directory(top / "session");
     fs::create_directory_symlink(top / "a", top / "session/link");
-    will.add(Clause::tree, top / "session");
-    will.carry_out();
+    cleanup.add(Rule::tree, top / "session");
+    cleanup.run();
     CHECK_TEXT_EQUAL("a a/b a/b/f a/f f", remains());
 }
 
-TEST(Will, GoesUpFromALinkAsTheKernelDoes) {
+TEST(CleanupList, GoesUpFromALinkAsTheKernelDoes) {
     fs::create_directory_symlink(top / "a/b", top / "link");
-    CHECK(will.add(Clause::file, top / "link/../f"));
-    will.carry_out();
+    CHECK(cleanup.add(Rule::file, top / "link/../f"));
+    cleanup.run();
     CHECK_TEXT_EQUAL("a a/b a/b/f f link", remains());
 }
 
-TEST(Will, RefusesPathsWhoseMeaningIsNotKnown) {
+TEST(CleanupList, RefusesPathsWhoseMeaningIsNotKnown) {
     for (const fs::path& path : {top / "missing/../a", top / "missing/..", fs::path("/"), fs::path()})
-        CHECK_FALSE(will.add(Clause::tree, path));
-    will.carry_out();
+        CHECK_FALSE(cleanup.add(Rule::tree, path));
+    cleanup.run();
     CHECK_TEXT_EQUAL("a a/b a/b/f a/f f", remains());
 }
 
-TEST(Will, CanBeCarriedOutByOneSweeperAfterAnother) {
-    CHECK_FALSE(shim::Will::carry_out_from(sockets.first.get()));
-    will.add(Clause::tree, top / "a");
-    CHECK(shim::Will::carry_out_from(sockets.second.get()));
+TEST(CleanupList, CanBeRunByOneProcessAfterAnother) {
+    CHECK_FALSE(shim::CleanupList::run_from(sockets.first.get()));
+    cleanup.add(Rule::tree, top / "a");
+    CHECK(shim::CleanupList::run_from(sockets.second.get()));
     CHECK_TEXT_EQUAL("f", remains());
-    CHECK(shim::Will::carry_out_from(sockets.second.get()));
+    CHECK(shim::CleanupList::run_from(sockets.second.get()));
 }

@@ -29,56 +29,56 @@ constexpr int exit_with(int code) {
 
 } // namespace
 
-TEST_GROUP(Stalls) {
-    Stalls stalls;
+TEST_GROUP(WaitGraph) {
+    WaitGraph wait_graph;
 };
 
-TEST(Stalls, FindsARankThatNeverInitializedWhicheverNewsComesFirst) {
-    const Departure early{RankSet(second, 1), exit_with(3)};
-    CHECK_FALSE(stalls.note(step, early));
-    const auto stall = stalls.note(node, waiting_in(whole_step(), 1));
+TEST(WaitGraph, FindsARankThatNeverInitializedWhicheverNewsComesFirst) {
+    const RankExit early{RankSet(second, 1), exit_with(3)};
+    CHECK_FALSE(wait_graph.note(step, early));
+    const auto stall = wait_graph.note(node, waiting_in(whole_step(), 1));
     CHECK(stall && stall->absent.rank == second && stall->wait_status == exit_with(3));
 
-    Stalls reversed;
+    WaitGraph reversed;
     CHECK_FALSE(reversed.note(node, waiting_in(whole_step(), 1)));
     CHECK(reversed.note(step, early).has_value());
 }
 
-TEST(Stalls, CountsTheCollectivesThatARankHasEntered) {
-    CHECK_FALSE(stalls.note(step, Departure{RankSet(second, 1), 0, true, {{whole_step(), 2}}}));
-    CHECK_FALSE(stalls.note(node, waiting_in(whole_step(), 2)));
-    CHECK(stalls.note(node, waiting_in(whole_step(), 3)).has_value());
+TEST(WaitGraph, CountsTheCollectivesThatARankHasEntered) {
+    CHECK_FALSE(wait_graph.note(step, RankExit{RankSet(second, 1), 0, true, {{whole_step(), 2}}}));
+    CHECK_FALSE(wait_graph.note(node, waiting_in(whole_step(), 2)));
+    CHECK(wait_graph.note(node, waiting_in(whole_step(), 3)).has_value());
 }
 
-TEST(Stalls, IgnoresWaitsForOthersAndWaitsThatWillBeAnswered) {
-    CHECK_FALSE(stalls.note(step, Departure{RankSet(first, 1)}));
-    CHECK_FALSE(stalls.note(step, Departure{RankSet(second, 1), 0, true}));
-    CHECK_FALSE(stalls.note(node, waiting_in({{step, RankSet(Rank{0}, 4)}}, 1)));
-    CHECK_FALSE(stalls.note(node, waiting_in({{StepNumber{1}, everyone()}}, 1)));
-    CHECK_FALSE(stalls.note(node, waiting_in({{step, RankSet(second, 1)}}, 0)));
-    CHECK(stalls.note(node, waiting_in({{step, RankSet(first, 1)}}, 0)).has_value());
+TEST(WaitGraph, IgnoresWaitsForOthersAndWaitsThatWillBeAnswered) {
+    CHECK_FALSE(wait_graph.note(step, RankExit{RankSet(first, 1)}));
+    CHECK_FALSE(wait_graph.note(step, RankExit{RankSet(second, 1), 0, true}));
+    CHECK_FALSE(wait_graph.note(node, waiting_in({{step, RankSet(Rank{0}, 4)}}, 1)));
+    CHECK_FALSE(wait_graph.note(node, waiting_in({{StepNumber{1}, everyone()}}, 1)));
+    CHECK_FALSE(wait_graph.note(node, waiting_in({{step, RankSet(second, 1)}}, 0)));
+    CHECK(wait_graph.note(node, waiting_in({{step, RankSet(first, 1)}}, 0)).has_value());
 }
 
-TEST(Stalls, ForgetsWaitsThatHaveEnded) {
-    stalls.note(node, waiting_in(whole_step(), 1));
-    CHECK(stalls.is_awaited({step, first}));
-    stalls.note(node, Waiting{});
-    CHECK_FALSE(stalls.anybody_waits());
-    stalls.note(node, waiting_in(whole_step(), 2));
-    stalls.forget_waits(step);
-    CHECK_FALSE(stalls.note(step, Departure{RankSet(first, 1)}));
+TEST(WaitGraph, ForgetsWaitsThatHaveEnded) {
+    wait_graph.note(node, waiting_in(whole_step(), 1));
+    CHECK(wait_graph.is_awaited({step, first}));
+    wait_graph.note(node, Waiting{});
+    CHECK_FALSE(wait_graph.anybody_waits());
+    wait_graph.note(node, waiting_in(whole_step(), 2));
+    wait_graph.forget_waits(step);
+    CHECK_FALSE(wait_graph.note(step, RankExit{RankSet(first, 1)}));
 }
 
-TEST_GROUP(Roster) {
+TEST_GROUP(RankStates) {
     Loop loop;
     std::vector<ToCoordinator> reports;
     bool exited = false;
-    Roster roster{loop,
-                  "n1",
-                  {first, second},
-                  {.report = [this](const ToCoordinator& news) { reports.push_back(news); },
-                   .changed = [] {},
-                   .has_exited = [this](Rank /*rank*/) { return exited; }}};
+    RankStates rank_states{loop,
+                           "n1",
+                           {first, second},
+                           {.report = [this](const ToCoordinator& news) { reports.push_back(news); },
+                            .changed = [] {},
+                            .has_exited = [this](Rank /*rank*/) { return exited; }}};
 
     template <class Kind>
     std::vector<Kind> reported() {
@@ -96,72 +96,72 @@ TEST_GROUP(Roster) {
     }
 };
 
-TEST(Roster, ReportsRanksThatEndAlikeTogether) {
+TEST(RankStates, ReportsRanksThatEndAlikeTogether) {
     for (const Rank rank : {first, second}) {
-        roster.connected(rank);
-        roster.finalized(rank);
-        roster.ended(rank, 0);
+        rank_states.connected(rank);
+        rank_states.finalized(rank);
+        rank_states.ended(rank, 0);
     }
-    CHECK(roster.all_ended());
-    roster.report_departures();
+    CHECK(rank_states.all_ended());
+    rank_states.report_exits();
     CHECK_EQUAL(1, reports.size());
-    CHECK_TEXT_EQUAL("4-5", reported<Departure>().at(0).ranks.text());
+    CHECK_TEXT_EQUAL("4-5", reported<RankExit>().at(0).ranks.text());
 }
 
-TEST(Roster, BlamesTheRankThatWasLostFirst) {
-    roster.connected(first);
-    roster.connected(second);
-    roster.lost(second);
-    roster.aborted(first, 1, "my peer is gone");
-    roster.lost(first);
-    roster.ended(first, exit_with(1));
-    roster.ended(second, SIGSEGV);
+TEST(RankStates, BlamesTheRankThatWasLostFirst) {
+    rank_states.connected(first);
+    rank_states.connected(second);
+    rank_states.lost(second);
+    rank_states.aborted(first, 1, "my peer is gone");
+    rank_states.lost(first);
+    rank_states.ended(first, exit_with(1));
+    rank_states.ended(second, SIGSEGV);
     check_failure(139, "rank 5 on node n1 was killed by signal 11 (Segmentation fault)");
 }
 
-TEST(Roster, TakesAnExitWithoutFinalizingForAFailure) {
-    roster.connected(first);
-    roster.ended(first, 0);
-    roster.lost(first);
+TEST(RankStates, TakesAnExitWithoutFinalizingForAFailure) {
+    rank_states.connected(first);
+    rank_states.ended(first, 0);
+    rank_states.lost(first);
     check_failure(1, "rank 4 on node n1 exited with status 0 without finalizing");
 }
 
-TEST(Roster, AcquitsARankWhoseFinalizeIsReadAfterItsExit) {
-    roster.ended(second, 0);
-    roster.connected(first);
-    roster.ended(first, 0);
-    CHECK_FALSE(roster.all_ended());
-    roster.finalized(first);
-    CHECK(roster.all_ended());
+TEST(RankStates, DoesNotFailARankWhoseFinalizeIsReadAfterItsExit) {
+    rank_states.ended(second, 0);
+    rank_states.connected(first);
+    rank_states.ended(first, 0);
+    CHECK_FALSE(rank_states.all_ended());
+    rank_states.finalized(first);
+    CHECK(rank_states.all_ended());
     CHECK(reported<Failure>().empty());
 }
 
-TEST(Roster, DoesNotWaitForAWrapperThatOutlivesItsProgram) {
-    roster.connected(first);
-    roster.lost(first);
+TEST(RankStates, DoesNotWaitForAWrapperThatOutlivesItsProgram) {
+    rank_states.connected(first);
+    rank_states.lost(first);
     check_failure(1, "rank 4 on node n1 ran a program that ended without finalizing");
 }
 
-TEST(Roster, WaitsForTheStatusOfATaskThatHasExited) {
+TEST(RankStates, WaitsForTheStatusOfATaskThatHasExited) {
     exited = true;
-    roster.connected(first);
-    roster.lost(first);
-    run_until(loop, [&] { return reported<Faltering>().size() > 1; });
-    roster.ended(first, exit_with(9));
+    rank_states.connected(first);
+    rank_states.lost(first);
+    run_until(loop, [&] { return reported<RankDisconnected>().size() > 1; });
+    rank_states.ended(first, exit_with(9));
     check_failure(9, "rank 4 on node n1 exited with status 9 without finalizing");
 }
 
-TEST(Roster, NeverTurnsAnAbortCodeIntoZero) {
-    roster.aborted(first, 512, "");
-    roster.aborted(second, 3, "");
+TEST(RankStates, NeverTurnsAnAbortCodeIntoZero) {
+    rank_states.aborted(first, 512, "");
+    rank_states.aborted(second, 3, "");
     check_failure(1, "rank 4 on node n1 aborted with code 512");
 }
 
-TEST(Roster, ReportsAWaitThatLastsAndThenItsEnd) {
-    roster.connected(first);
-    CHECK_TEXT_EQUAL("5", roster.late().text());
-    roster.waits_in_collective(first, whole_step(), Protocol::pmix).reset();
-    Roster::Waiter waiter = roster.waits_in_collective(first, whole_step(), Protocol::pmix);
+TEST(RankStates, ReportsAWaitThatLastsAndThenItsEnd) {
+    rank_states.connected(first);
+    CHECK_TEXT_EQUAL("5", rank_states.late().text());
+    rank_states.waits_in_collective(first, whole_step(), Protocol::pmix).reset();
+    RankStates::Waiter waiter = rank_states.waits_in_collective(first, whole_step(), Protocol::pmix);
     run_until(loop, [&] { return reports.size() == 1; });
     CHECK_EQUAL(2, reported<Waiting>().at(0).waits.begin()->first.ordinal);
     waiter.reset();

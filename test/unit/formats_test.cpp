@@ -24,14 +24,14 @@ std::string programs_of(std::string_view text, std::uint32_t tasks) {
     return join(lines, " ");
 }
 
-std::string sealed(std::uint32_t ranks_with_a_program) {
+std::string encoded(std::uint32_t ranks_with_a_program) {
     const Layout layout{"n[1-2]",
                         RankMap(std::vector{NodeIndex{1}, NodeIndex{0}}),
                         {{RankSet(Rank{0}, ranks_with_a_program), {"a"}}}};
-    return seal_plan({.universe = "u", .step = {.number = StepNumber{3}, .layout = layout}}, {7}, 2000);
+    return encode_plan({.universe = "u", .step = {.number = StepNumber{3}, .layout = layout}}, {7}, 2000);
 }
 
-std::string introduction(const std::string& security, char kind) {
+std::string handshake(const std::string& security, char kind) {
     return security + "\0\0\0\0\4cred"s + kind + "space\0\0\0\1\2"s + "5.0.7\0v4\0\1hash\0"s;
 }
 
@@ -73,38 +73,38 @@ TEST(MultiProg, RefusesBadListsAndTasksWithoutALine) {
     CHECK_ERROR("no line names task 1", parse_multi_prog("0,2 a", 3));
 }
 
-TEST_GROUP(Envelope){};
+TEST_GROUP(LaunchMessage){};
 
-TEST(Envelope, HoldsWhatWasSealed) {
-    const Envelope envelope = open_envelope(sealed(2));
-    CHECK(envelope.secret == Secret{7} && envelope.port == 2000 && envelope.step == StepNumber{3});
-    CHECK(read_plan(envelope).step.layout.ranks.node_of(Rank{0}) == NodeIndex{1});
+TEST(LaunchMessage, HoldsWhatWasEncoded) {
+    const LaunchMessage launch = decode_launch(encoded(2));
+    CHECK(launch.secret == Secret{7} && launch.port == 2000 && launch.step == StepNumber{3});
+    CHECK(read_plan(launch).step.layout.ranks.node_of(Rank{0}) == NodeIndex{1});
 }
 
-TEST(Envelope, IsRefusedIfCutShortAnywhere) {
-    const std::string text = sealed(2);
+TEST(LaunchMessage, IsRefusedIfCutShortAnywhere) {
+    const std::string text = encoded(2);
     for (std::size_t size = 0; size < text.size(); ++size)
-        CHECK(error_of([&] { open_envelope(text.substr(0, size)); }) != "no error");
+        CHECK(error_of([&] { decode_launch(text.substr(0, size)); }) != "no error");
 }
 
-TEST(Envelope, IsRefusedFromAnotherReleaseOrWithAnUnsoundPlan) {
-    Envelope envelope = open_envelope(sealed(2));
-    envelope.version = "0.0.0";
-    CHECK_ERROR("srun has 0.0.0", read_plan(envelope));
-    CHECK_ERROR("do not share out its 2 ranks", read_plan(open_envelope(sealed(1))));
+TEST(LaunchMessage, IsRefusedFromAnotherReleaseOrWithAnUnsoundPlan) {
+    LaunchMessage launch = decode_launch(encoded(2));
+    launch.version = "0.0.0";
+    CHECK_ERROR("srun has 0.0.0", read_plan(launch));
+    CHECK_ERROR("do not share out its 2 ranks", read_plan(decode_launch(encoded(1))));
 }
 
-TEST_GROUP(Introduction){};
+TEST_GROUP(ClientHandshake){};
 
-TEST(Introduction, NamesTheClient) {
-    const auto client = shim::pmix::parse_introduction(introduction("native", 0));
+TEST(ClientHandshake, NamesTheClient) {
+    const auto client = shim::pmix::parse_handshake(handshake("native", 0));
     CHECK(client && client->proc.nspace == "space"s && client->proc.rank == 258 && client->major == 5);
 }
 
-TEST(Introduction, IsRefusedFromAToolWithOtherSecurityOrCutShort) {
-    CHECK_FALSE(shim::pmix::parse_introduction(introduction("native", 1)));
-    CHECK_FALSE(shim::pmix::parse_introduction(introduction("none", 0)));
-    const std::string whole = introduction("native", 0);
+TEST(ClientHandshake, IsRefusedFromAToolWithOtherSecurityOrCutShort) {
+    CHECK_FALSE(shim::pmix::parse_handshake(handshake("native", 1)));
+    CHECK_FALSE(shim::pmix::parse_handshake(handshake("none", 0)));
+    const std::string whole = handshake("native", 0);
     for (std::size_t size = 0; size < whole.size(); ++size)
-        CHECK_FALSE(shim::pmix::parse_introduction(whole.substr(0, size)));
+        CHECK_FALSE(shim::pmix::parse_handshake(whole.substr(0, size)));
 }

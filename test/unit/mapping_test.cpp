@@ -12,7 +12,7 @@ TEST_GROUP(Mapping) {
     Planner planner;
 };
 
-TEST(Mapping, DealsOverSlotsNodesAndObjects) {
+TEST(Mapping, DistributesOverSlotsNodesAndObjects) {
     check_plans(planner, {
                              {"--host=a:4,b:1,c:4 --map-by=node --bind-to=none", "a b c a c a c a c"},
                              {"--host=a:3,b:3 -n 5 --map-by=node --rank-by=slot --bind-to=none", "a a a b b"},

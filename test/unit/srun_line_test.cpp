@@ -56,7 +56,7 @@ TEST(SrunLine, SrunsOwnOptionsWinOverTheJobs) {
     CHECK_TEXT_EQUAL("||||", merged({}, "-m plane=2"));
 }
 
-TEST(SrunLine, TheJobsOptionsGiveWayToARankFileAndToCpusPerTask) {
+TEST(SrunLine, TheJobsOptionsAreOverriddenByARankFileAndToCpusPerTask) {
     const auto merged = [](const PlacementTexts& own, const char* options, const PlacementTexts& inherited) {
         const PlacementTexts texts = with_defaults(own, inherited, step_shape(line_of(options), {}), true);
         return join({texts.rankfile, texts.policy.map_by, texts.policy.bind_to}, "|");

@@ -52,7 +52,7 @@ show_shares() {
     local i path parent
     for i in "${!shares[@]}"; do
         path=${shares[i]} parent=${shares[i]%/*}
-        # A directory that the users may not enter, such as /root, gives way to an empty one.
+        # A directory that the users may not enter, such as /root, is covered by an empty one.
         while [[ $parent ]]; do
             [[ ! -d $parent || $(stat -Lc %A "$parent") == *[xt] ]] || mount -t tmpfs -o mode=755 way "$parent"
             parent=${parent%/*}

@@ -59,8 +59,8 @@ struct Difference {
     std::string second;
 };
 
-/// Compares structure, devices, memory and binding support. What only tells like nodes apart does not
-/// count: names, serial numbers, addresses, port states, and a little memory more or less.
+/// Compares structure, devices, memory and binding support. What only tells one node of a model from another
+/// does not count: names, serial numbers, addresses, port states, and a little memory more or less.
 std::optional<Difference> first_difference(const Topology& first, const Topology& second);
 /// Whether two sizes of memory differ by no more than firmware and the kernel keep for themselves.
 bool similar_memory(std::uint64_t first, std::uint64_t second);

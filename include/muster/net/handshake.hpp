@@ -20,7 +20,7 @@ struct Identity {
 ///
 ///   caller -> greeting      callee -> greeting, proof      caller -> proof
 ///
-/// All sizes are fixed, so nothing of a stranger's is parsed, and a stranger costs a few hundred bytes.
+/// All sizes are fixed, so nothing of an unknown caller's is parsed, and it costs a few hundred bytes.
 class Handshake {
 public:
     struct Handlers {

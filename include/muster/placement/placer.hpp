@@ -7,8 +7,9 @@
 
 namespace muster {
 
-/// The hardware of the named nodes, in their order. Like nodes should share one object, and each must stay
-/// where it is until the caller is done. It may cost a step, so it is asked only when the answer matters.
+/// The hardware of the named nodes, in their order. Identical nodes should share one object, and each must
+/// stay where it is until the caller is done. It may cost a step, so it is asked only when the answer
+/// matters.
 using HardwareSource = std::function<std::vector<const Hardware*>(const std::vector<std::string>&)>;
 
 /// Chooses each rank's node, and the policies by which the nodes will bind them. The layout lists the nodes

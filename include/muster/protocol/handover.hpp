@@ -9,13 +9,14 @@
 // Between slurmstepd, its tasks and the node's shim.
 //
 //   muster-shim TASKS [SITE-ARGUMENT...]
-//   muster-shim --sweep|--sweep-cancelled [SITE-ARGUMENT...]    in place of a shim that did not finish
+//   muster-shim --clean-up|--clean-up-cancelled [SITE-ARGUMENT...]    in place of a shim that did not finish
 namespace muster {
 
 /// The descriptors that a shim inherits.
 enum ShimDescriptor : int {
-    shim_plan_fd = 3,    ///< A file that holds the sealed plan.
-    shim_will_fd = 4,    ///< A socket in which the shim leaves, and the sweeper finds, what is to be removed.
+    shim_plan_fd = 3, ///< A file that holds the launch message.
+    shim_cleanup_fd =
+        4, ///< A socket in which the shim leaves, and the clean-up process finds, what is to be removed.
     shim_control_fd = 5, ///< Packets of TaskNews come in. One goes out at the start, and one at a clean end.
 };
 

@@ -33,9 +33,9 @@ struct JoinRequest {
 };
 
 struct JoinReply {
-    std::string sealed_plan;
+    std::string launch_message;
     std::string refusal; ///< Why there is no plan.
-    MUSTER_FIELDS(sealed_plan, refusal)
+    MUSTER_FIELDS(launch_message, refusal)
 };
 
 /// From srun, the status that Slurm has chosen; from the coordinator, the one to exit with.

@@ -11,7 +11,7 @@ using Secret = std::array<unsigned char, 32>;
 
 /// How a shim reaches the coordinator, and the plan. This form is the same in every release, so that a
 /// shim of another one can report the mismatch instead of misreading the plan.
-struct Envelope {
+struct LaunchMessage {
     std::string version;
     Secret secret{};
     std::uint16_t port = 0;
@@ -21,9 +21,9 @@ struct Envelope {
 };
 
 /// The text that travels as a SPANK option.
-std::string seal_plan(const Plan& plan, const Secret& secret, std::uint16_t port);
-/// These throw Error for anything but what seal_plan() of this release makes.
-Envelope open_envelope(std::string_view text);
-Plan read_plan(const Envelope& envelope);
+std::string encode_plan(const Plan& plan, const Secret& secret, std::uint16_t port);
+/// These throw Error for anything but what encode_plan() of this release makes.
+LaunchMessage decode_launch(std::string_view text);
+Plan read_plan(const LaunchMessage& launch);
 
 } // namespace muster

@@ -49,7 +49,7 @@ struct Hello {
 
 /// A rank's connection has broken, and its exit status will follow in a Failure. Until then, other nodes'
 /// failures may be mere consequences. Repeated for as long as that takes.
-struct Faltering {
+struct RankDisconnected {
     MUSTER_FIELDS()
 };
 
@@ -72,7 +72,7 @@ struct Waiting {
 };
 
 /// Tasks that have ended alike. That is a failure only if somebody waits for them.
-struct Departure {
+struct RankExit {
     RankSet ranks;
     int wait_status = 0;
     bool initialized = false;
@@ -111,8 +111,8 @@ struct Dismissed {
     MUSTER_FIELDS()
 };
 
-/// From the sweeper: the node's tasks have all ended, and its shim has not said so.
-struct Swept {
+/// From the clean-up process: the node's tasks have all ended, and its shim has not said so.
+struct CleanedUp {
     bool cancelled = false; ///< Slurm killed them all, and the shim with them.
     bool had_shim = false;
     MUSTER_FIELDS(cancelled, had_shim)
@@ -205,7 +205,7 @@ struct Answer {
 };
 
 /// Steps that are connected fail together.
-struct Coupling {
+struct Connection {
     std::vector<StepNumber> steps;
     bool connected = false;
     MUSTER_FIELDS(steps, connected)
@@ -226,8 +226,9 @@ struct Log {
     MUSTER_FIELDS(text, topic, to_output)
 };
 
-using ToCoordinator = std::variant<Failure, Hello, Faltering, Waiting, Departure, Late, Leaving, Swept,
-                                   Locate, Unreachable, ServiceRequest, Coupling, Event, Log, Signalled>;
+using ToCoordinator =
+    std::variant<Failure, Hello, RankDisconnected, Waiting, RankExit, Late, Leaving, CleanedUp, Locate,
+                 Unreachable, ServiceRequest, Connection, Event, Log, Signalled>;
 using ToShim = std::variant<Dismissed, Terminate, WhoIsLate, Located, Answer, Event>;
 
 // Between shims. The data is the frame's payload.

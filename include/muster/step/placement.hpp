@@ -14,7 +14,7 @@ struct BindingPolicy {
     /// In which order a node's ranks take the places that mapping chose.
     enum class Order : std::uint8_t { mapping, fill, span };
 
-    Level map = Level::node;      ///< Ranks are dealt over these objects.
+    Level map = Level::node;      ///< Ranks are distributed over these objects.
     std::uint32_t per_object = 0; ///< So many fill an object before the next. 0: one to each in turn.
     std::string device;           ///< A device's name, or "network". Its nearest CPUs are filled first.
     Order order = Order::mapping;

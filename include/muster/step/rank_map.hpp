@@ -12,7 +12,7 @@ namespace muster {
 /// query expands them.
 class RankMap {
 public:
-    /// Deals `per_node` ranks to each of `nodes` consecutive nodes, `rounds` times over.
+    /// Gives `per_node` ranks to each of `nodes` consecutive nodes, `rounds` times over.
     struct Block {
         std::uint32_t first_node = 0;
         std::uint32_t nodes = 0;

@@ -22,7 +22,7 @@ struct RankTable {
 /// Without masks.
 RankTable tabulate(const Layout& layout);
 
-/// What --display-map prints. In a large job, like nodes are shown once.
+/// What --display-map prints. In a large job, identical nodes are shown once.
 std::string map_text(const Placement& placement, const RankTable& table);
 
 } // namespace muster

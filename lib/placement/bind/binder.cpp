@@ -26,15 +26,15 @@ const Binder::State& Binder::after(const State& before, const Share& share) {
         const BindingPolicy& policy = policies_.at(share.policy);
         const NodeCpus& node = view(*before.hardware, share.policy);
         State state{before.hardware, before.used, {}};
-        state.latest = share.lists.empty() ? seat_ranks(node, policy, share.count, state.used)
-                                           : seat_listed_ranks(node, policy, share.lists, state.used);
+        state.latest = share.lists.empty() ? assign_cpus(node, policy, share.count, state.used)
+                                           : assign_listed_cpus(node, policy, share.lists, state.used);
         return state;
     });
 }
 
-std::uint32_t Binder::seats(const State& state, std::size_t policy) {
-    return remembered(seats_, {&state, policy}, [&] {
-        return count_seats(view(*state.hardware, policy), policies_.at(policy), state.used);
+std::uint32_t Binder::bindable(const State& state, std::size_t policy) {
+    return remembered(bindable_, {&state, policy}, [&] {
+        return count_bindable(view(*state.hardware, policy), policies_.at(policy), state.used);
     });
 }
 

@@ -17,14 +17,15 @@ struct Share {
     auto operator<=>(const Share&) const = default;
 };
 
-/// Binds shares one after another, and remembers every answer: ten thousand like nodes cost as much as one.
+/// Binds shares one after another, and remembers every answer: ten thousand identical nodes cost as much as
+/// one.
 class Binder {
 public:
     /// A kind of node after some shares. It lives as long as its Binder.
     struct State {
         const Hardware* hardware = nullptr;
         CpuSet used;
-        Seating latest; ///< Of the last share.
+        Bindings latest; ///< Of the last share.
     };
 
     /// `policies` may grow while this lives, but one that was used must not change.
@@ -34,14 +35,14 @@ public:
     const State& start(const Hardware& hardware, const CpuSet& busy);
     const State& after(const State& before, const Share& share);
     /// How many more ranks can have CPUs of their own.
-    std::uint32_t seats(const State& state, std::size_t policy);
+    std::uint32_t bindable(const State& state, std::size_t policy);
     const NodeCpus& view(const Hardware& hardware, std::size_t policy);
 
 private:
     const std::vector<BindingPolicy>& policies_;
     std::map<std::pair<const Hardware*, CpuSet>, State> starts_;
     std::map<std::pair<const State*, Share>, State> successors_;
-    std::map<std::pair<const State*, std::size_t>, std::uint32_t> seats_;
+    std::map<std::pair<const State*, std::size_t>, std::uint32_t> bindable_;
     std::map<std::pair<const Hardware*, std::size_t>, NodeCpus> views_;
 };
 

@@ -18,13 +18,13 @@ BindingPlan assumed_binding(const BindingPlan& plan) {
 
 } // namespace
 
-CpuLedger::CpuLedger(const Request& request, const Allocation& allocation, const HardwareSource& source,
-                     const std::vector<BindingPolicy>& policies)
+CpuUsage::CpuUsage(const Request& request, const Allocation& allocation, const HardwareSource& source,
+                   const std::vector<BindingPolicy>& policies)
     : request_(request), allocation_(allocation), source_(source), binder_(policies),
       nodes_(allocation.nodes.size()) {}
 
-std::vector<CpuSet> CpuLedger::used_by_running_steps(const std::vector<std::string>& names,
-                                                     const std::vector<const Hardware*>& hardware) const {
+std::vector<CpuSet> CpuUsage::used_by_running_steps(const std::vector<std::string>& names,
+                                                    const std::vector<const Hardware*>& hardware) const {
     std::vector<CpuSet> used(names.size());
     std::unordered_map<std::string_view, std::size_t> positions;
     for (std::size_t i = 0; i < names.size() && !request_.running.empty(); ++i)
@@ -44,7 +44,7 @@ std::vector<CpuSet> CpuLedger::used_by_running_steps(const std::vector<std::stri
     return used;
 }
 
-void CpuLedger::look_at(std::span<const NodeIndex> nodes) {
+void CpuUsage::look_at(std::span<const NodeIndex> nodes) {
     std::vector<NodeIndex> unseen;
     std::vector<std::string> names;
     for (const NodeIndex node : nodes) {
@@ -62,34 +62,34 @@ void CpuLedger::look_at(std::span<const NodeIndex> nodes) {
     }
 }
 
-std::uint32_t CpuLedger::seats(NodeIndex node, std::size_t policy) {
+std::uint32_t CpuUsage::bindable(NodeIndex node, std::size_t policy) {
     return on_node(allocation_.nodes[number(node)],
-                   [&] { return binder_.seats(*nodes_[number(node)].state, policy); });
+                   [&] { return binder_.bindable(*nodes_[number(node)].state, policy); });
 }
 
-std::uint32_t CpuLedger::objects(NodeIndex node, std::size_t policy) {
+std::uint32_t CpuUsage::objects(NodeIndex node, std::size_t policy) {
     return on_node(allocation_.nodes[number(node)], [&] {
         return binder_.view(*nodes_[number(node)].state->hardware, policy).objects.size();
     });
 }
 
-const Seating& CpuLedger::seating(NodeIndex node) {
+const Bindings& CpuUsage::bindings(NodeIndex node) {
     return nodes_[number(node)].state->latest;
 }
 
-void CpuLedger::take(NodeIndex node, Share share) {
+void CpuUsage::take(NodeIndex node, Share share) {
     nodes_[number(node)].unchecked.push_back(std::move(share));
     if (nodes_[number(node)].state != nullptr) check(node);
 }
 
-void CpuLedger::check(NodeIndex node) {
+void CpuUsage::check(NodeIndex node) {
     Node& own = nodes_[number(node)];
     for (const Share& share : std::exchange(own.unchecked, {}))
         own.state =
             on_node(allocation_.nodes[number(node)], [&] { return &binder_.after(*own.state, share); });
 }
 
-std::vector<BusyCpus> CpuLedger::busy_cpus() const {
+std::vector<BusyCpus> CpuUsage::busy_cpus() const {
     std::vector<BusyCpus> busy;
     busy.reserve(busy_.size());
     for (const auto& [cpus, names] : busy_)

@@ -6,20 +6,20 @@
 
 namespace muster {
 
-/// Keeps the account of CPUs while a request's programs are placed. It learns a node's hardware only when
+/// Counts the CPUs while a request's programs are placed. It learns a node's hardware only when
 /// asked about that node. Its errors name the node.
-class CpuLedger {
+class CpuUsage {
 public:
     /// All must outlive this. `policies` gains one for each program.
-    CpuLedger(const Request& request, const Allocation& allocation, const HardwareSource& source,
-              const std::vector<BindingPolicy>& policies);
+    CpuUsage(const Request& request, const Allocation& allocation, const HardwareSource& source,
+             const std::vector<BindingPolicy>& policies);
 
     /// Learns the hardware of `nodes` in one go. The functions below need this first.
     void look_at(std::span<const NodeIndex> nodes);
-    std::uint32_t seats(NodeIndex node, std::size_t policy);
+    std::uint32_t bindable(NodeIndex node, std::size_t policy);
     std::uint32_t objects(NodeIndex node, std::size_t policy);
     /// Of the node's last share.
-    const Seating& seating(NodeIndex node);
+    const Bindings& bindings(NodeIndex node);
 
     /// Notes a share, and checks it as soon as the node has been looked at.
     void take(NodeIndex node, Share share);

@@ -11,7 +11,7 @@ struct NodeCpus {
     /// For each of `cpus`: the logical index of its package, and the mask of a rank that is bound to it.
     std::vector<std::size_t> packages;
     std::vector<CpuSet> masks;
-    /// The objects that ranks are dealt over. Each lists indexes into `cpus`, in order of preference.
+    /// The objects that ranks are distributed over. Each lists indexes into `cpus`, in order of preference.
     std::vector<std::vector<std::size_t>> objects;
 };
 

@@ -134,7 +134,7 @@ private:
         const Ranking ranking = program.policy.ranking;
         if (ranking == Ranking::span) cpus_.look_at(nodes);
         rank_in_turns(node_of_rank_, nodes, counts, [&](std::size_t i, std::size_t round) {
-            if (ranking == Ranking::span) return cpus_.seating(nodes[i]).rounds.at(round);
+            if (ranking == Ranking::span) return cpus_.bindings(nodes[i]).rounds.at(round);
             return ranking == Ranking::node ? 1U : counts[i];
         });
     }
@@ -159,7 +159,7 @@ private:
         const bool limited = binds_ && binding.required && !binding.overload && may_overload;
         if (limited || counts_objects(program.policy)) cpus_.look_at(nodes);
         for (const NodeIndex node : nodes) {
-            if (limited) capacity.seats.push_back(cpus_.seats(node, bindings_.size() - 1));
+            if (limited) capacity.bindable.push_back(cpus_.bindable(node, bindings_.size() - 1));
             if (counts_objects(program.policy))
                 capacity.objects.push_back(cpus_.objects(node, bindings_.size() - 1));
         }
@@ -184,19 +184,19 @@ private:
                               (binding.map >= Level::l3cache && binding.map <= Level::l1cache) ||
                               (binding.bind >= Level::l3cache && binding.bind <= Level::l1cache);
         std::vector<NodeIndex> nodes;
-        bool in_doubt = may_lack || !request_.running.empty();
+        bool needs_check = may_lack || !request_.running.empty();
         for (auto& item : shares) {
             const NodeIndex node = item.first;
             Share share = std::move(item.second);
             if ((load_[number(node)] += share.count) > max_ranks_per_node)
                 throw Error("{} would get {} ranks, and Slurm can start at most {} on a node",
                             allocation_.nodes[number(node)].name, load_[number(node)], max_ranks_per_node);
-            in_doubt = in_doubt || (binding.required && !surely_binds(node, share.count));
+            needs_check = needs_check || (binding.required && !surely_binds(node, share.count));
             nodes.push_back(node);
             share.policy = bindings_.size() - 1;
             if (binds_) cpus_.take(node, std::move(share));
         }
-        if (binds_ && in_doubt) cpus_.look_at(nodes);
+        if (binds_ && needs_check) cpus_.look_at(nodes);
     }
 
     void check_node_count(std::size_t used) const {
@@ -225,8 +225,8 @@ private:
     const bool binds_;
     std::vector<Policy> policies_;
     std::vector<BindingPolicy> bindings_;
-    SlotLedger slots_;
-    CpuLedger cpus_;
+    SlotUsage slots_;
+    CpuUsage cpus_;
     Counts load_; ///< The ranks on each node so far.
     std::vector<NodeIndex> node_of_rank_;
 };

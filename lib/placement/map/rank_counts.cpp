@@ -40,10 +40,10 @@ std::string quota_option(const Policy& policy, const StepShape& shape) {
 std::uint64_t natural_count(const Policy& policy, const Capacity& capacity) {
     std::uint64_t count = 0;
     for (std::size_t node = 0; node < capacity.slots.size(); ++node) {
-        const bool yields = !capacity.seats.empty() && (capacity.implicit[node] != 0 || policy.has_width);
-        count += yields ? std::min(capacity.slots[node], capacity.seats[node]) : capacity.slots[node];
+        const bool yields = !capacity.bindable.empty() && (capacity.implicit[node] != 0 || policy.has_width);
+        count += yields ? std::min(capacity.slots[node], capacity.bindable[node]) : capacity.slots[node];
     }
-    // With no seat at all, binding one rank says why.
+    // With no room at all, binding one rank says why.
     return std::max<std::uint64_t>(count, 1);
 }
 
@@ -80,11 +80,11 @@ Counts count_ranks(const Program& program, const StepShape& shape, const Capacit
     Counts counts(slots.size());
     // -N promises a rank to each of its nodes.
     if (shape.min_nodes != 0 && program.origin.empty() && !by_node)
-        deal(counts, capped(capped(even, slots), capacity.seats), count);
+        distribute(counts, capped(capped(even, slots), capacity.bindable), count);
     // A node whose CPUs have run out passes ranks on, and gets them back only if all have.
-    deal(counts, capped(slots, capacity.seats), count, turns);
-    deal(counts, slots, count, turns);
-    if (policy.oversubscribe) deal(counts, capped(capacity.most, quota), count, even);
+    distribute(counts, capped(slots, capacity.bindable), count, turns);
+    distribute(counts, slots, count, turns);
+    if (policy.oversubscribe) distribute(counts, capped(capacity.most, quota), count, even);
     if (const std::uint64_t placed = total_of(counts); placed < count) {
         const std::string asker =
             program.count || quota.empty()

@@ -13,7 +13,7 @@ struct Capacity {
     Counts ceiling;      ///< Its free slots when the list is a plain filter. Empty if the list is not.
     Counts most;         ///< When oversubscribed.
     Counts earlier;      ///< The ranks that earlier programs have there.
-    Counts seats;        ///< How many it can bind without overload. Empty if that sets no limit.
+    Counts bindable;     ///< How many it can bind without overload. Empty if that sets no limit.
     Counts objects;      ///< How many objects it has to map to. Empty if that does not matter.
     bool spread = false; ///< Use the nodes evenly, instead of filling each in turn.
     std::string hosts;   ///< Such as "--host", for messages.

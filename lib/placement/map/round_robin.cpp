@@ -26,7 +26,7 @@ std::uint64_t total_of(const Counts& counts) {
     return std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});
 }
 
-void deal(Counts& counts, const Counts& limits, std::uint32_t target, const Counts& turns) {
+void distribute(Counts& counts, const Counts& limits, std::uint32_t target, const Counts& turns) {
     auto left = static_cast<std::uint32_t>(target - total_of(counts));
     take_turns(counts.size(), [&](std::size_t node, std::size_t) {
         const std::uint32_t room = limits[node] - std::min(limits[node], counts[node]);

@@ -15,7 +15,7 @@ std::uint64_t total_of(const Counts& counts);
 
 /// Raises `counts` towards `limits` until they add up to `target`, or as far as they go. Without `turns`,
 /// each node is filled before the next. With them, node i gets turns[i] in each round.
-void deal(Counts& counts, const Counts& limits, std::uint32_t target, const Counts& turns = {});
+void distribute(Counts& counts, const Counts& limits, std::uint32_t target, const Counts& turns = {});
 
 /// Appends the node of each rank when the nodes take turns: node i has `counts[i]` ranks, and in round r
 /// takes `turn_size(i, r)` of them, or the rest. A size is never 0.

@@ -24,7 +24,7 @@ void skip_taken(std::vector<Selection::Run>& sequence, std::unordered_map<NodeIn
 
 } // namespace
 
-SlotLedger::SlotLedger(const Request& request, const Allocation& allocation)
+SlotUsage::SlotUsage(const Request& request, const Allocation& allocation)
     : request_(request), finder_(allocation), taken_(allocation.nodes.size()) {
     for (const Placement& step : request.running) {
         const auto names = expand_hostlist(step.layout.nodes);
@@ -35,16 +35,16 @@ SlotLedger::SlotLedger(const Request& request, const Allocation& allocation)
     }
 }
 
-std::uint32_t SlotLedger::slots_in(const Program& program, std::uint32_t cpus) const {
+std::uint32_t SlotUsage::slots_in(const Program& program, std::uint32_t cpus) const {
     const bool overridden = program.policy.has_width && request_.shape.cpus_per_task_inherited;
     return overridden ? cpus : cpus / request_.shape.cpus_per_task;
 }
 
-std::uint32_t SlotLedger::free_slots(const Program& program, NodeIndex node) const {
+std::uint32_t SlotUsage::free_slots(const Program& program, NodeIndex node) const {
     return less(slots_in(program, finder_.allocation().nodes[number(node)].cpus), taken_[number(node)]);
 }
 
-Selection SlotLedger::whole_allocation(const Program& program) {
+Selection SlotUsage::whole_allocation(const Program& program) {
     const Allocation& allocation = finder_.allocation();
     std::vector<bool> left_out(allocation.nodes.size(), !request_.shape.nodelist.empty());
     for (const std::string& name : expand_hostlist(request_.shape.nodelist))
@@ -74,7 +74,7 @@ Selection SlotLedger::whole_allocation(const Program& program) {
     return all;
 }
 
-void SlotLedger::keep_node_count(Selection& selection, const Program& program) const {
+void SlotUsage::keep_node_count(Selection& selection, const Program& program) const {
     const StepShape& shape = request_.shape;
     const std::size_t size = selection.hosts.size();
     if (shape.min_nodes == 0 || !program.origin.empty()) return;
@@ -85,7 +85,7 @@ void SlotLedger::keep_node_count(Selection& selection, const Program& program) c
     if (!request_.rank_file) selection.hosts.resize(std::min<std::size_t>(size, shape.max_nodes));
 }
 
-Selection SlotLedger::select(const Program& program) {
+Selection SlotUsage::select(const Program& program) {
     const StepShape& shape = request_.shape;
     const Allocation& allocation = finder_.allocation();
     Selection selection = whole_allocation(program);
@@ -106,7 +106,7 @@ Selection SlotLedger::select(const Program& program) {
     return selection;
 }
 
-Selection SlotLedger::available(const Program& program) {
+Selection SlotUsage::available(const Program& program) {
     // A list is resolved once, so that programs that share a +e share its nodes. The allocation is looked
     // at anew, because what counts as a slot depends on the policy.
     const auto [list, is_new] = lists_.try_emplace({program.host_file.get(), program.hosts.get()});
@@ -130,8 +130,8 @@ Selection SlotLedger::available(const Program& program) {
     return selection;
 }
 
-std::vector<NodeIndex> SlotLedger::ranked_nodes(const Selection& selection, const Program& program,
-                                                std::uint32_t first, std::uint32_t count) {
+std::vector<NodeIndex> SlotUsage::ranked_nodes(const Selection& selection, const Program& program,
+                                               std::uint32_t first, std::uint32_t count) {
     const HostSpec& spec = request_.rank_file.value().hosts;
     std::unordered_map<NodeIndex, std::uint32_t> room;
     for (const HostSlots& host : selection.hosts)
@@ -150,7 +150,7 @@ std::vector<NodeIndex> SlotLedger::ranked_nodes(const Selection& selection, cons
     return nodes;
 }
 
-void SlotLedger::take(const Program& program, std::span<const NodeIndex> node_of_rank) {
+void SlotUsage::take(const Program& program, std::span<const NodeIndex> node_of_rank) {
     auto& from_list = lists_.at({program.host_file.get(), program.hosts.get()}).taken;
     for (const NodeIndex node : node_of_rank) {
         ++taken_[number(node)];
@@ -158,7 +158,7 @@ void SlotLedger::take(const Program& program, std::span<const NodeIndex> node_of
     }
 }
 
-std::string SlotLedger::source_of(const Program& program) const {
+std::string SlotUsage::source_of(const Program& program) const {
     const StepShape& shape = request_.shape;
     if (program.hosts) return "--host";
     if (program.host_file) return program.host_file->source;

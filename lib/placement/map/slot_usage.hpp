@@ -8,11 +8,11 @@
 
 namespace muster {
 
-/// Keeps the account of slots while a request's programs are placed one after another.
-class SlotLedger {
+/// Counts the slots while a request's programs are placed one after another.
+class SlotUsage {
 public:
     /// Both must outlive this.
-    SlotLedger(const Request& request, const Allocation& allocation);
+    SlotUsage(const Request& request, const Allocation& allocation);
 
     /// The nodes that `program` may use, with the slots that are still free. Throws Error.
     Selection available(const Program& program);

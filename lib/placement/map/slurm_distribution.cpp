@@ -10,7 +10,7 @@ namespace muster {
 namespace {
 
 /// The layout in which nodes with these counts take `turn` ranks each, round after round.
-RankMap dealt_map(const Counts& counts, std::uint32_t turn) {
+RankMap round_robin_map(const Counts& counts, std::uint32_t turn) {
     std::vector<NodeIndex> nodes;
     for (std::uint32_t node = 0; node < counts.size(); ++node)
         nodes.push_back(NodeIndex{node});
@@ -35,9 +35,9 @@ std::optional<std::string> native_name(const RankMap& ranks, Counts slots, bool 
 
     const Counts one_each(counts.size(), 1);
     Counts even(counts.size());
-    deal(even, slots, ranks.size(), one_each);
-    if (even == counts && dealt_map(counts, max_ranks) == ranks) return "block,NoPack";
-    if (even == counts && dealt_map(counts, 1) == ranks) return "cyclic";
+    distribute(even, slots, ranks.size(), one_each);
+    if (even == counts && round_robin_map(counts, max_ranks) == ranks) return "block,NoPack";
+    if (even == counts && round_robin_map(counts, 1) == ranks) return "cyclic";
 
     // A plane gives each node one rank, then tops each up to the plane's size in turn, and goes on by planes.
     const std::uint32_t plane = ranks.blocks().front().per_node;
@@ -45,9 +45,9 @@ std::optional<std::string> native_name(const RankMap& ranks, Counts slots, bool 
     for (std::uint32_t& limit : first_round)
         limit = std::min(limit, plane);
     Counts planed = one_each;
-    deal(planed, first_round, ranks.size());
-    deal(planed, slots, ranks.size(), Counts(counts.size(), plane));
-    if (planed == counts && dealt_map(counts, plane) == ranks) return formatted("plane={}", plane);
+    distribute(planed, first_round, ranks.size());
+    distribute(planed, slots, ranks.size(), Counts(counts.size(), plane));
+    if (planed == counts && round_robin_map(counts, plane) == ranks) return formatted("plane={}", plane);
     return std::nullopt;
 }
 

@@ -170,12 +170,12 @@ std::string process_set_name(const Plan& plan, StepNumber step, std::size_t appl
     return formatted("{}/app{}", namespace_of(plan, step), application);
 }
 
-Infos keys_of_own_step(const Situation& situation, const Local& local) {
-    return keys_of({situation.plan, situation.plan.step, situation.hosts, situation.host, &local});
+Infos keys_of_own_step(const NodeContext& context, const Local& local) {
+    return keys_of({context.plan, context.plan.step, context.hosts, context.host, &local});
 }
 
-Infos keys_of_other_step(const Situation& situation, const StepDescription& step) {
-    return keys_of({situation.plan, step, expand_hostlist(step.layout.nodes), situation.host, nullptr});
+Infos keys_of_other_step(const NodeContext& context, const StepDescription& step) {
+    return keys_of({context.plan, step, expand_hostlist(step.layout.nodes), context.host, nullptr});
 }
 
 } // namespace muster::shim::pmix

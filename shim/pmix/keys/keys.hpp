@@ -22,8 +22,8 @@ std::string server_namespace(const Plan& plan);
 /// The name of an application's process set.
 std::string process_set_name(const Plan& plan, StepNumber step, std::size_t application);
 
-Infos keys_of_own_step(const Situation& situation, const Local& local);
+Infos keys_of_own_step(const NodeContext& context, const Local& local);
 /// Another step of the universe has no ranks under this server, even where it shares the node.
-Infos keys_of_other_step(const Situation& situation, const StepDescription& step);
+Infos keys_of_other_step(const NodeContext& context, const StepDescription& step);
 
 } // namespace muster::shim::pmix

@@ -8,7 +8,7 @@
 
 namespace muster::shim::pmix {
 
-void Namespaces::introduce(const std::vector<StepNumber>& steps, std::function<void(bool)> then) {
+void Namespaces::register_steps(const std::vector<StepNumber>& steps, std::function<void(bool)> then) {
     if (std::all_of(steps.begin(), steps.end(), [&](StepNumber step) { return step == node_.step().number; }))
         return then(true);
     node_.exchange().learn(steps, [this, steps, then = std::move(then)](bool known) {
@@ -20,12 +20,12 @@ void Namespaces::introduce(const std::vector<StepNumber>& steps, std::function<v
 }
 
 void Namespaces::register_step(const StepDescription& step) {
-    const Situation& situation = node_.situation();
-    register_keys(proc_of(situation.plan, {step.number, {}}), keys_of_other_step(situation, step));
+    const NodeContext& context = node_.context();
+    register_keys(proc_of(context.plan, {step.number, {}}), keys_of_other_step(context, step));
 }
 
-void Namespaces::disown(const pmix_proc_t& stranger) {
-    register_keys(stranger, std::move(Infos().add(PMIX_REGISTER_NODATA, true)));
+void Namespaces::register_unknown(const pmix_proc_t& unknown) {
+    register_keys(unknown, std::move(Infos().add(PMIX_REGISTER_NODATA, true)));
 }
 
 void Namespaces::register_keys(const pmix_proc_t& name, Infos infos) {

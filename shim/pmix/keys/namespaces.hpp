@@ -13,11 +13,11 @@ public:
     explicit Namespaces(Node& node) : node_(node), registered_{node.step().number} {}
 
     /// Calls `then` when the library knows all of `steps`, or with false if the universe has no such step.
-    void introduce(const std::vector<StepNumber>& steps, std::function<void(bool known)> then);
+    void register_steps(const std::vector<StepNumber>& steps, std::function<void(bool known)> then);
 
     /// Call before refusing a request for a namespace that does not exist. The library would otherwise expect
     /// it to be registered yet, and hold all further requests for it until then.
-    void disown(const pmix_proc_t& stranger);
+    void register_unknown(const pmix_proc_t& unknown);
 
 private:
     void register_step(const StepDescription& step);

@@ -9,7 +9,7 @@ namespace muster::shim::pmix {
 namespace {
 
 namespace fs = std::filesystem;
-using Clause = Will::Clause;
+using Rule = CleanupList::Rule;
 
 /// The standard has a list with commas here, but Open MPI passes one path, whatever is in it. So a comma
 /// separates only where no single path can be meant: before a slash, unless it ends a directory's name.
@@ -28,12 +28,12 @@ std::vector<fs::path> paths_in(std::string_view list, const fs::path& directory)
     return paths;
 }
 
-bool add_list(Will& will, Clause clause, const std::string& list, int socket) {
+bool add_list(CleanupList& cleanup, Rule rule, const std::string& list, int socket) {
     const auto directory = list.starts_with('/') ? "/" : directory_of_peer(socket);
     if (!directory) return false;
     bool all_added = true;
     for (const fs::path& path : paths_in(list, *directory))
-        all_added &= will.add(clause, *directory / path);
+        all_added &= cleanup.add(rule, *directory / path);
     return all_added;
 }
 
@@ -49,20 +49,19 @@ bool is_cleanup_request(const Directives& request) {
     return request.begin() != request.end() && std::all_of(request.begin(), request.end(), is_known);
 }
 
-bool register_cleanup(Will& will, const Directives& request, int socket) {
-    const auto add = [&](std::string_view key, Clause clause) {
+bool register_cleanup(CleanupList& cleanup, const Directives& request, int socket) {
+    const auto add = [&](std::string_view key, Rule rule) {
         return std::all_of(request.begin(), request.end(), [&](const pmix_info_t& info) {
             const auto list = Directives(&info, 1).text(key);
-            return info.key != key || (list && add_list(will, clause, *list, socket));
+            return info.key != key || (list && add_list(cleanup, rule, *list, socket));
         });
     };
     // What is to be spared comes first, so that nothing is removed if that fails.
-    return add(PMIX_CLEANUP_IGNORE, Clause::keep) &&
+    return add(PMIX_CLEANUP_IGNORE, Rule::keep) &&
            (!request.flag(PMIX_CLEANUP_LEAVE_TOPDIR) ||
-            add(PMIX_REGISTER_CLEANUP_DIR, Clause::keep_directory)) &&
-           add(PMIX_REGISTER_CLEANUP, Clause::file) &&
-           add(PMIX_REGISTER_CLEANUP_DIR,
-               request.flag(PMIX_CLEANUP_RECURSIVE) ? Clause::tree : Clause::files_in);
+            add(PMIX_REGISTER_CLEANUP_DIR, Rule::keep_directory)) &&
+           add(PMIX_REGISTER_CLEANUP, Rule::file) &&
+           add(PMIX_REGISTER_CLEANUP_DIR, request.flag(PMIX_CLEANUP_RECURSIVE) ? Rule::tree : Rule::files_in);
 }
 
 } // namespace muster::shim::pmix

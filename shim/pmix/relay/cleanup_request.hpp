@@ -11,6 +11,6 @@ namespace muster::shim::pmix {
 bool is_cleanup_request(const Directives& request);
 
 /// Says whether all of its paths could be added. `socket` is the client's.
-bool register_cleanup(Will& will, const Directives& request, int socket);
+bool register_cleanup(CleanupList& cleanup, const Directives& request, int socket);
 
 } // namespace muster::shim::pmix

@@ -13,28 +13,28 @@ namespace muster::shim::pmix {
 
 /// Answers the PMIx port in the library's place. The library believes the user id that a client claims,
 /// admits tools unasked, and blocks on a client that falls silent in mid-sentence. So it gets only those
-/// connections that the kernel says are this user's, and that have introduced a rank in full.
-class Doorman {
+/// connections that the kernel says are this user's, and that have sent the whole handshake of a rank.
+class ClientAcceptor {
 public:
-    using Admit = std::function<void(Descriptor, const Introduction&)>;
+    using Admit = std::function<void(Descriptor, const ClientHandshake&)>;
 
-    Doorman(Loop& loop, Descriptor listener, Admit admit);
+    ClientAcceptor(Loop& loop, Descriptor listener, Admit admit);
 
 private:
-    struct Visitor {
+    struct PendingClient {
         Descriptor socket;
         std::size_t needed = 0; ///< How many bytes it was last seen to owe in all.
         std::optional<Watch> watch;
     };
-    using Visitors = std::list<Visitor>;
+    using PendingClients = std::list<PendingClient>;
 
-    void accept_visitor();
-    void hear(Visitors::iterator visitor);
+    void accept_client();
+    void read_handshake(PendingClients::iterator pending);
 
     Loop& loop_;
     Descriptor listener_;
     Admit admit_;
-    Visitors visitors_; ///< Oldest first.
+    PendingClients pending_; ///< Oldest first.
     Watch watch_;
 };
 

@@ -8,7 +8,7 @@
 
 namespace muster::shim::pmix {
 
-std::optional<Introduction> parse_introduction(std::string_view message) {
+std::optional<ClientHandshake> parse_handshake(std::string_view message) {
     bool complete = true;
     const auto bytes = [&](std::size_t size) {
         complete = complete && size <= message.size();
@@ -30,7 +30,7 @@ std::optional<Introduction> parse_introduction(std::string_view message) {
     const std::string_view security = text();
     bytes(integer()); // The credential.
     const bool is_client = bytes(1) == std::string_view("\0", 1);
-    Introduction client;
+    ClientHandshake client;
     text().copy(client.proc.nspace, PMIX_MAX_NSLEN);
     client.proc.rank = integer();
     client.major = parse_number<int>(split(text(), '.').front()).value_or(0);

@@ -9,13 +9,13 @@
 namespace muster::shim::pmix {
 
 /// Who a client says it is, in the first message of PMIx's protocol.
-struct Introduction {
+struct ClientHandshake {
     pmix_proc_t proc{};
     int major = 0;     ///< Of its library.
     std::string store; ///< Where it looks for data.
 };
 
-/// Nothing unless `message` introduces a client, as opposed to a tool.
-std::optional<Introduction> parse_introduction(std::string_view message);
+/// Nothing unless `message` is the handshake of a client, as opposed to a tool.
+std::optional<ClientHandshake> parse_handshake(std::string_view message);
 
 } // namespace muster::shim::pmix

@@ -27,28 +27,28 @@ void send_reply(int socket, Header header, std::string_view reply) {
 
 } // namespace
 
-Clients::Clients(Node& node, Will& will, std::function<void(Rank)> committed)
-    : node_(node), will_(will), committed_(std::move(committed)) {
+Clients::Clients(Node& node, CleanupList& cleanup, std::function<void(Rank)> committed)
+    : node_(node), cleanup_(cleanup), committed_(std::move(committed)) {
     observe_this_thread(*this);
 }
 
-void Clients::admit(Descriptor socket, const Introduction& introduction) {
-    const auto process = process_of(node_.situation().plan, introduction.proc);
-    if (!process || process->step != node_.step().number || !node_.roster().has(process->rank)) return;
-    queue_.emplace_back(std::move(socket), introduction);
-    let_next_in();
+void Clients::admit(Descriptor socket, const ClientHandshake& handshake) {
+    const auto process = process_of(node_.context().plan, handshake.proc);
+    if (!process || process->step != node_.step().number || !node_.rank_states().has(process->rank)) return;
+    queue_.emplace_back(std::move(socket), handshake);
+    admit_next();
 }
 
 /// The library sends the job's keys in the form for the store of whichever client has connected last. A rank
 /// that initializes a second time can have another store than one that is just starting.
-void Clients::let_next_in() {
+void Clients::admit_next() {
     for (; !queue_.empty(); queue_.pop_front()) {
-        auto& [socket, introduction] = queue_.front();
-        if (!newcomers_.empty() && introduction.store != newcomers_store_) return;
-        newcomers_store_ = introduction.store;
-        newcomers_.insert(socket.get());
-        clients_[socket.get()].self = introduction;
-        node_.roster().connected(Rank{introduction.proc.rank});
+        auto& [socket, handshake] = queue_.front();
+        if (!starting_.empty() && handshake.store != starting_store_) return;
+        starting_store_ = handshake.store;
+        starting_.insert(socket.get());
+        clients_[socket.get()].self = handshake;
+        node_.rank_states().connected(Rank{handshake.proc.rank});
         hand_to_library(std::move(socket));
     }
 }
@@ -84,10 +84,10 @@ void Clients::note_request(int fd, Client& client, std::uint32_t tag, std::span<
         client.pending[tag].waiter = waiter_in(client, request.next_procs());
         break;
     case Command::get: {
-        const auto step = step_of(node_.situation().plan, request.next_text());
+        const auto step = step_of(node_.context().plan, request.next_text());
         const auto owner = request.next<pmix_rank_t>(PMIX_PROC_RANK);
         if (step && owner < max_ranks)
-            client.pending[tag].waiter = node_.roster().waits_for_value(rank, {*step, Rank{owner}});
+            client.pending[tag].waiter = node_.rank_states().waits_for_value(rank, {*step, Rank{owner}});
         break;
     }
     case Command::job_control: {
@@ -95,7 +95,7 @@ void Clients::note_request(int fd, Client& client, std::uint32_t tag, std::span<
         const OwnedInfos infos = request.next_infos();
         if (!is_cleanup_request(infos.directives())) break;
         const pmix_status_t status =
-            register_cleanup(will_, infos.directives(), fd) ? PMIX_SUCCESS : PMIX_ERR_BAD_PARAM;
+            register_cleanup(cleanup_, infos.directives(), fd) ? PMIX_SUCCESS : PMIX_ERR_BAD_PARAM;
         client.pending[tag].own_reply =
             Packer(&client.self.proc).add(PMIX_STATUS, &status).add_list(PMIX_INFO, nullptr, 0).bytes();
         break;
@@ -108,7 +108,7 @@ void Clients::note_request(int fd, Client& client, std::uint32_t tag, std::span<
         break;
     }
     case Command::finalize:
-        node_.roster().finalized(rank);
+        node_.rank_states().finalized(rank);
         clients_.erase(fd);
         break;
     default:
@@ -124,7 +124,7 @@ void Clients::note_group_request(Client& client, std::uint32_t tag, std::span<ch
     const GroupDialect dialect = group_dialect_of(client.self.major);
     if (dialect == GroupDialect::foreign) {
         message[request.used() - 1] = static_cast<char>(Command::none);
-        return node_.roster().misbehaved(
+        return node_.rank_states().misbehaved(
             Rank{client.self.proc.rank},
             formatted("uses PMIx groups (as MPI Sessions do) through OpenPMIx {0}, but the shim has {1}; "
                       "build Muster with OpenPMIx {0}",
@@ -140,10 +140,10 @@ void Clients::note_group_request(Client& client, std::uint32_t tag, std::span<ch
     if (dialect == GroupDialect::five_to_four) client.pending[tag].members_for_reply = std::move(members);
 }
 
-Roster::Waiter Clients::waiter_in(const Client& client, std::span<const pmix_proc_t> members) {
-    auto set = set_of(node_.situation().plan, members);
-    return set ? node_.roster().waits_in_collective(Rank{client.self.proc.rank}, std::move(*set),
-                                                    Protocol::pmix)
+RankStates::Waiter Clients::waiter_in(const Client& client, std::span<const pmix_proc_t> members) {
+    auto set = set_of(node_.context().plan, members);
+    return set ? node_.rank_states().waits_in_collective(Rank{client.self.proc.rank}, std::move(*set),
+                                                         Protocol::pmix)
                : nullptr;
 }
 
@@ -153,7 +153,7 @@ bool Clients::will_write(int fd, std::span<const iovec> pieces) noexcept {
     Client& client = found->second;
     Header header{};
     std::memcpy(&header, pieces.front().iov_base, sizeof header);
-    if (newcomers_.erase(fd) > 0) node_.loop().guard([this] { let_next_in(); });
+    if (starting_.erase(fd) > 0) node_.loop().guard([this] { admit_next(); });
     const auto answered = client.pending.extract(header.tag);
     if (!answered) return false;
     const Pending& request = answered.mapped();
@@ -170,9 +170,9 @@ bool Clients::will_write(int fd, std::span<const iovec> pieces) noexcept {
 }
 
 void Clients::will_close(int fd) noexcept {
-    if (newcomers_.erase(fd) > 0) node_.loop().guard([this] { let_next_in(); });
+    if (starting_.erase(fd) > 0) node_.loop().guard([this] { admit_next(); });
     if (const auto closed = clients_.extract(fd))
-        node_.loop().guard([&] { node_.roster().lost(Rank{closed.mapped().self.proc.rank}); });
+        node_.loop().guard([&] { node_.rank_states().lost(Rank{closed.mapped().self.proc.rank}); });
 }
 
 } // namespace muster::shim::pmix

@@ -6,7 +6,7 @@
 
 namespace muster::shim::pmix {
 
-void translate_destruct_request(std::span<char> request, const Introduction& client) {
+void translate_destruct_request(std::span<char> request, const ClientHandshake& client) {
     Unpacker items({request.data(), request.size()}, &client.proc);
     items.next<Command>(PMIX_COMMAND);
     items.next_text();
@@ -17,7 +17,7 @@ void translate_destruct_request(std::span<char> request, const Introduction& cli
 }
 
 std::string translate_construct_reply(std::string_view reply, const std::vector<pmix_proc_t>& members,
-                                      const Introduction& client) {
+                                      const ClientHandshake& client) {
     Unpacker items(reply, &client.proc);
     items.next<pmix_status_t>(PMIX_STATUS);
     return std::string(reply).insert(

@@ -9,9 +9,9 @@
 namespace muster::shim::pmix {
 
 /// Series 5 lists the members in a request to destruct, where 4 expects the directives. Drops them in place.
-void translate_destruct_request(std::span<char> request, const Introduction& client);
+void translate_destruct_request(std::span<char> request, const ClientHandshake& client);
 /// Series 5 expects the members in the reply to a construct, before the context id.
 std::string translate_construct_reply(std::string_view reply, const std::vector<pmix_proc_t>& members,
-                                      const Introduction& client);
+                                      const ClientHandshake& client);
 
 } // namespace muster::shim::pmix

@@ -9,8 +9,8 @@ pmix_status_t on_abort(const pmix_proc_t* proc, void* /*client*/, int code, cons
                        void* context) {
     return upcall(answer_to(callback, context), [&](Server& server, const Completion<Nothing>& done) {
         const std::string_view text = message != nullptr ? message : "";
-        server.node.roster().aborted(Rank{proc->rank}, code,
-                                     text == "N/A" ? "" : text); // Open MPI's word for none
+        server.node.rank_states().aborted(Rank{proc->rank}, code,
+                                          text == "N/A" ? "" : text); // Open MPI's word for none
         done(PMIX_SUCCESS);
     });
 }

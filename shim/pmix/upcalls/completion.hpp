@@ -15,29 +15,32 @@ class Completion {
 public:
     using Deliver = std::function<void(pmix_status_t, Result)>;
 
-    Completion(Loop& loop, Deliver deliver) : debt_(std::make_shared<Debt>(loop, std::move(deliver))) {}
+    Completion(Loop& loop, Deliver deliver)
+        : callback_(std::make_shared<OnceCallback>(loop, std::move(deliver))) {}
 
     /// Has no effect after the first time.
-    void operator()(pmix_status_t status, Result result = {}) const { debt_->pay(status, std::move(result)); }
+    void operator()(pmix_status_t status, Result result = {}) const {
+        callback_->complete(status, std::move(result));
+    }
 
     /// Answers PMIX_ERR_TIMEOUT after so long. 0 is no limit.
     void limit_to(std::uint32_t seconds) const {
         if (seconds == 0) return;
-        Debt* debt = debt_.get();
-        debt->deadline.emplace(debt->loop, [debt] { debt->pay(PMIX_ERR_TIMEOUT, {}); })
+        OnceCallback* callback = callback_.get();
+        callback->deadline.emplace(callback->loop, [callback] { callback->complete(PMIX_ERR_TIMEOUT, {}); })
             .start(std::chrono::seconds(seconds));
     }
 
 private:
-    struct Debt {
-        Debt(Loop& on, Deliver to) : loop(on), deliver(std::move(to)) {}
-        Debt(const Debt&) = delete;
-        Debt& operator=(const Debt&) = delete;
-        ~Debt() {
-            loop.guard([this] { pay(PMIX_ERROR, {}); });
+    struct OnceCallback {
+        OnceCallback(Loop& on, Deliver to) : loop(on), deliver(std::move(to)) {}
+        OnceCallback(const OnceCallback&) = delete;
+        OnceCallback& operator=(const OnceCallback&) = delete;
+        ~OnceCallback() {
+            loop.guard([this] { complete(PMIX_ERROR, {}); });
         }
 
-        void pay(pmix_status_t status, Result result) {
+        void complete(pmix_status_t status, Result result) {
             if (deliver)
                 loop.post([to = std::exchange(deliver, nullptr), status,
                            result = std::move(result)]() mutable { to(status, std::move(result)); });
@@ -48,7 +51,7 @@ private:
         std::optional<Timer> deadline;
     };
 
-    std::shared_ptr<Debt> debt_;
+    std::shared_ptr<OnceCallback> callback_;
 };
 
 struct Nothing {};

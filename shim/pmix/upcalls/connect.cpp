@@ -10,10 +10,10 @@ pmix_status_t on_change(const pmix_proc_t procs[], std::size_t proc_count, const
         const ProcessSet members = known_set(server.plan, procs, proc_count);
         done.limit_to(Directives(infos, info_count).timeout_seconds());
         const auto gathered = [&server, members, done](Outcome outcome, const Collectives::Result& result) {
-            if (result.is_root) server.node.coordinator().send(Coupling{steps_of(members), connecting});
+            if (result.is_root) server.node.coordinator().send(Connection{steps_of(members), connecting});
             done(status_of(outcome));
         };
-        server.namespaces.introduce(steps_of(members), [&server, members, gathered](bool /*known*/) {
+        server.namespaces.register_steps(steps_of(members), [&server, members, gathered](bool /*known*/) {
             server.node.exchange().gather({connecting ? "connect" : "disconnect", members}, nullptr,
                                           gathered);
         });

@@ -44,7 +44,7 @@ pmix_status_t on_event(pmix_status_t code, const pmix_proc_t* source, pmix_data_
     const Directives directives(infos, count);
     const bool stays_here =
         range == PMIX_RANGE_PROC_LOCAL || range == PMIX_RANGE_LOCAL || range == PMIX_RANGE_RM;
-    // The library's own events, such as a lost connection, are the roster's business.
+    // The library's own events, such as a lost connection, are for RankStates to report.
     const bool is_a_clients = the_server() != nullptr && process_of(the_server()->plan, *source);
     if (is_a_clients && !stays_here && !directives.flag(forwarded_mark))
         forward(*the_server(), code, *source, range, directives);

@@ -25,7 +25,7 @@ void fence_across_steps(Server& server, const ProcessSet& members, bool collect,
                 server.modex.remember(unpack<ProcessId>(frame->message), frame->payload);
         // Open MPI disconnects with a fence that collects nothing.
         if (result.is_root && !result.data)
-            server.node.coordinator().send(Coupling{steps_of(members), false});
+            server.node.coordinator().send(Connection{steps_of(members), false});
         done(status_of(outcome));
     };
     // The collective is entered when the last of the reads below has let go of this.
@@ -38,7 +38,7 @@ void fence_across_steps(Server& server, const ProcessSet& members, bool collect,
         });
     if (!collect) return;
     const StepDescription& step = server.node.step();
-    for (const Rank rank : step.layout.ranks.ranks_on(server.node.situation().node))
+    for (const Rank rank : step.layout.ranks.ranks_on(server.node.context().node))
         if (const ProcessId owner{step.number, rank}; contains(members, owner))
             server.modex.read(rank, [contribution, owner](const Payload& values) {
                 contribution->append(frame_head(pack(owner), view(values).size())).append(view(values));

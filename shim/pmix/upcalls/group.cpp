@@ -62,7 +62,7 @@ pmix_status_t on_group(pmix_group_operation_t operation, char name[], const pmix
             if (constructing) add_contributions(answer, view(result.data));
             done(status_of(outcome), std::move(answer));
         };
-        server.namespaces.introduce(steps_of(collective.members), [=, &server](bool /*known*/) {
+        server.namespaces.register_steps(steps_of(collective.members), [=, &server](bool /*known*/) {
             server.node.exchange().gather(collective, contribution, gathered);
         });
     });

@@ -20,7 +20,7 @@ pmix_status_t on_direct_modex(const pmix_proc_t* proc, const pmix_info_t infos[]
     return upcall(answer_to(callback, context), [&](Server& server, const Completion<Payload>& done) {
         const auto owner = process_of(server.plan, *proc);
         if (!owner) {
-            server.namespaces.disown(*proc);
+            server.namespaces.register_unknown(*proc);
             return done(PMIX_ERR_NOT_FOUND);
         }
         const Directives directives(infos, count);
@@ -33,8 +33,8 @@ pmix_status_t on_direct_modex(const pmix_proc_t* proc, const pmix_info_t infos[]
             const pmix_status_t status = values ? PMIX_SUCCESS : status_of(outcome);
             done(status, std::move(values));
         };
-        server.namespaces.introduce({owner->step}, [=, &server, name = *proc](bool known) {
-            if (!known) server.namespaces.disown(name);
+        server.namespaces.register_steps({owner->step}, [=, &server, name = *proc](bool known) {
+            if (!known) server.namespaces.register_unknown(name);
             // Registering the step has given the library all that there is for the wildcard rank.
             if (known && number(owner->rank) == PMIX_RANK_WILDCARD) return deliver(Outcome::ok, nullptr);
             server.node.exchange().fetch(*owner, key, timeout, deliver);
@@ -50,43 +50,43 @@ void add_modex_upcall(pmix_server_module_t& module) {
 
 Modex::Modex(Node& node) : node_(node) {
     node.exchange().provide = [this](const Fetch& request, Exchange::Delivered delivered) {
-        if (!node_.roster().has(request.rank)) return delivered(Outcome::not_found, nullptr);
-        const auto parked = parked_.emplace_back(std::make_shared<Parked>());
-        parked->request = request;
-        parked->delivered = std::move(delivered);
-        parked->deadline.emplace(
-            node_.loop(), [this, waiting = std::weak_ptr(parked)] { try_answer(waiting.lock(), true); });
+        if (!node_.rank_states().has(request.rank)) return delivered(Outcome::not_found, nullptr);
+        const auto pending = pending_.emplace_back(std::make_shared<PendingGet>());
+        pending->request = request;
+        pending->delivered = std::move(delivered);
+        pending->deadline.emplace(
+            node_.loop(), [this, waiting = std::weak_ptr(pending)] { try_answer(waiting.lock(), true); });
         if (request.timeout_seconds > 0)
-            parked->deadline->start(std::chrono::seconds(request.timeout_seconds));
-        try_answer(parked, node_.roster().has_ended(request.rank));
+            pending->deadline->start(std::chrono::seconds(request.timeout_seconds));
+        try_answer(pending, node_.rank_states().has_ended(request.rank));
     };
 }
 
 void Modex::has_committed(Rank rank) {
     committed_.insert(rank);
-    for (const auto& parked : Lot(parked_))
-        if (parked->request.rank == rank) try_answer(parked, false);
+    for (const auto& pending : PendingGets(pending_))
+        if (pending->request.rank == rank) try_answer(pending, false);
 }
 
 void Modex::has_ended(Rank rank) {
-    for (const auto& parked : Lot(parked_))
-        if (parked->request.rank == rank) try_answer(parked, true);
+    for (const auto& pending : PendingGets(pending_))
+        if (pending->request.rank == rank) try_answer(pending, true);
 }
 
-void Modex::try_answer(const std::shared_ptr<Parked>& parked, bool last_chance) {
-    read(parked->request.rank, [this, parked, last_chance](Payload values) {
-        if (!parked->delivered) return;
-        const bool found = has_key(values, parked->request.key);
+void Modex::try_answer(const std::shared_ptr<PendingGet>& pending, bool last_chance) {
+    read(pending->request.rank, [this, pending, last_chance](Payload values) {
+        if (!pending->delivered) return;
+        const bool found = has_key(values, pending->request.key);
         if (!found && !last_chance) {
-            if (committed_.contains(parked->request.rank)) parked->deadline->start(time_for_missing_key);
+            if (committed_.contains(pending->request.rank)) pending->deadline->start(time_for_missing_key);
             return;
         }
-        const bool timed_out =
-            !found && parked->request.timeout_seconds > 0 && !node_.roster().has_ended(parked->request.rank);
+        const bool timed_out = !found && pending->request.timeout_seconds > 0 &&
+                               !node_.rank_states().has_ended(pending->request.rank);
         const Outcome outcome = timed_out ? Outcome::timed_out : values ? Outcome::ok : Outcome::not_found;
-        parked->deadline->stop();
-        parked_.remove(parked);
-        std::exchange(parked->delivered, nullptr)(outcome, timed_out ? nullptr : std::move(values));
+        pending->deadline->stop();
+        pending_.remove(pending);
+        std::exchange(pending->delivered, nullptr)(outcome, timed_out ? nullptr : std::move(values));
     });
 }
 
@@ -101,7 +101,7 @@ void Modex::read(Rank rank, std::function<void(Payload)> then) {
             (*waiting)(status == PMIX_SUCCESS && data != nullptr ? make_payload({data, size}) : nullptr);
         });
     };
-    const pmix_proc_t proc = proc_of(node_.situation().plan, {node_.step().number, rank});
+    const pmix_proc_t proc = proc_of(node_.context().plan, {node_.step().number, rank});
     auto* context = new Then(std::move(then));
     if (const pmix_status_t status = PMIx_server_dmodex_request(&proc, respond, context);
         status != PMIX_SUCCESS)

@@ -26,18 +26,18 @@ public:
 
 private:
     /// Another node's request for a value that is not there yet.
-    struct Parked {
+    struct PendingGet {
         Fetch request;
         Exchange::Delivered delivered;
         std::optional<Timer> deadline;
     };
-    using Lot = std::list<std::shared_ptr<Parked>>;
+    using PendingGets = std::list<std::shared_ptr<PendingGet>>;
 
-    void try_answer(const std::shared_ptr<Parked>& parked, bool last_chance);
+    void try_answer(const std::shared_ptr<PendingGet>& pending, bool last_chance);
 
     Node& node_;
     std::set<Rank> committed_;
-    Lot parked_;
+    PendingGets pending_;
     std::map<ProcessId, Payload> remembered_;
 };
 

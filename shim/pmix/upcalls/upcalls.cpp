@@ -4,10 +4,10 @@
 
 namespace muster::shim::pmix {
 
-Server::Server(Node& on, Will& will, Descriptor listener)
-    : node(on), plan(on.situation().plan), namespaces(on), modex(on),
-      clients(on, will, [this](Rank rank) { modex.has_committed(rank); }),
-      doorman(on.loop(), std::move(listener), [this](Descriptor socket, const Introduction& client) {
+Server::Server(Node& on, CleanupList& cleanup, Descriptor listener)
+    : node(on), plan(on.context().plan), namespaces(on), modex(on),
+      clients(on, cleanup, [this](Rank rank) { modex.has_committed(rank); }),
+      acceptor(on.loop(), std::move(listener), [this](Descriptor socket, const ClientHandshake& client) {
           clients.admit(std::move(socket), client);
       }) {}
 

@@ -10,14 +10,14 @@
 namespace muster::shim::pmix {
 
 struct Server {
-    Server(Node& on, Will& will, Descriptor listener);
+    Server(Node& on, CleanupList& cleanup, Descriptor listener);
 
     Node& node;
     const Plan& plan;
     Namespaces namespaces;
     Modex modex;
     Clients clients;
-    Doorman doorman;
+    ClientAcceptor acceptor;
 };
 
 /// Upcalls carry no pointer to their host. Null until the server admits clients.

@@ -1,5 +1,5 @@
 // Runs the shims' own link and collective code for many nodes in one process, on loopback, against the real
-// coordinator, and prints what a node and the coordinator pay.
+// coordinator, and prints what a node and the coordinator complete.
 //
 //   scale-links HELPER-DIRECTORY NODES BYTES-PER-NODE
 #include "../../../shim/exchange/collectives.hpp"
@@ -32,11 +32,11 @@ Traffic with_coordinator;
 std::map<std::pair<NodeId, NodeId>, std::uint32_t> chains;
 
 struct Node {
-    Node(Loop& loop, const Envelope& envelope, NodeIndex index)
-        : self{envelope.secret, {envelope.step, index}, std::chrono::seconds(60)},
-          uplink(loop, self, {{"127.0.0.1"}, envelope.port},
-                 {[this](const ToShim& message) { hear(message); },
-                  [](const std::string& why) { throw Error("the coordinator is lost: {}", why); }}),
+    Node(Loop& loop, const LaunchMessage& launch, NodeIndex index)
+        : self{launch.secret, {launch.step, index}, std::chrono::seconds(60)},
+          coordinator(loop, self, {{"127.0.0.1"}, launch.port},
+                      {[this](const ToShim& message) { read_handshake(message); },
+                       [](const std::string& why) { throw Error("the coordinator is lost: {}", why); }}),
           mesh(loop, self, std::nullopt,
                {[this](const ToCoordinator& message) { tell(message); },
                 [this](NodeId from, const ToPeer& message, const Payload& data) {
@@ -53,10 +53,10 @@ struct Node {
 
     void tell(const ToCoordinator& message) {
         with_coordinator.add(pack(message));
-        uplink.send(message);
+        coordinator.send(message);
     }
 
-    void hear(const ToShim& message) {
+    void read_handshake(const ToShim& message) {
         with_coordinator.add(pack(message));
         mesh.located(std::get<Located>(message));
     }
@@ -69,7 +69,7 @@ struct Node {
     }
 
     Identity self;
-    Uplink uplink;
+    CoordinatorLink coordinator;
     Mesh mesh;
     Collectives collectives;
     Traffic sent;
@@ -115,7 +115,7 @@ void fence(Loop& loop, std::list<Node>& nodes, std::size_t size, std::string_vie
 
 void measure(const std::string& build_directory, std::uint32_t count, std::size_t size) {
     const Step step(build_directory, count, 1, "none");
-    const Envelope envelope = open_envelope(step.sealed_plan);
+    const LaunchMessage launch = decode_launch(step.launch_message);
     const double memory_before = peak_megabytes(getpid());
     Loop loop;
     loop.on_error = [](const std::string& cause) {
@@ -124,7 +124,7 @@ void measure(const std::string& build_directory, std::uint32_t count, std::size_
     };
     std::list<Node> nodes;
     for (std::uint32_t index = 0; index < count; ++index)
-        nodes.emplace_back(loop, envelope, NodeIndex{index});
+        nodes.emplace_back(loop, launch, NodeIndex{index});
     write_all(STDOUT_FILENO, formatted("{} nodes\n", count));
     fence(loop, nodes, 0, "links and first barrier:");
     fence(loop, nodes, 0, "barrier:");

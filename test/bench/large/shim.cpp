@@ -1,5 +1,5 @@
 // Plays slurmstepd's part on one node of a step of any size: starts the real shim and real clients, and
-// prints what they pay. A client prints a line when it has initialized, and finalizes at the end of its
+// prints what they complete. A client prints a line when it has initialized, and finalizes at the end of its
 // input.
 //
 //   scale-shim HELPER-DIRECTORY NODES RANKS-PER-NODE CLIENT
@@ -37,15 +37,15 @@ std::vector<Environment> check_in(int control, std::uint32_t first_rank, std::ui
 void measure(const std::string& build_directory, std::uint32_t nodes, std::uint32_t per_node,
              const std::string& client) {
     const Step step(build_directory, nodes, per_node, client);
-    const Descriptor plan = memory_file(step.sealed_plan);
-    const auto will = socket_pair(SOCK_SEQPACKET);
+    const Descriptor plan = memory_file(step.launch_message);
+    const auto cleanup = socket_pair(SOCK_SEQPACKET);
     const auto [control, shim_control] = socket_pair(SOCK_SEQPACKET);
     const std::uint32_t node = nodes / 2;
     const pid_t shim = start_process({
         .argv = {build_directory + "/shim/muster-shim", std::to_string(per_node)},
         .environment = {{"SLURMD_NODENAME", formatted("n{}", node + 1)},
                         {"SLURM_SRUN_COMM_HOST", "127.0.0.1"}},
-        .descriptors = {-1, -1, STDERR_FILENO, plan.get(), will.first.get(), shim_control.get()},
+        .descriptors = {-1, -1, STDERR_FILENO, plan.get(), cleanup.first.get(), shim_control.get()},
     });
     const std::vector<Environment> environments = check_in(control.get(), node * per_node, per_node);
     const double ready = cpu_milliseconds(shim);
@@ -70,7 +70,7 @@ void measure(const std::string& build_directory, std::uint32_t nodes, std::uint3
         STDOUT_FILENO,
         formatted(
             "{}x{}: plan {} B; shim ready in {:.0f} ms of CPU, {:.0f} ms with all clients in, {:.0f} MB; a client {:.1f} ms, {:.0f} MB\n",
-            nodes, per_node, step.sealed_plan.size(), ready, cpu_milliseconds(shim), peak_megabytes(shim),
+            nodes, per_node, step.launch_message.size(), ready, cpu_milliseconds(shim), peak_megabytes(shim),
             client_time, client_memory));
 
     own_end = {};

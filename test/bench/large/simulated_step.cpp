@@ -30,7 +30,7 @@ Step::Step(const std::string& build_directory, std::uint32_t nodes, std::uint32_
     send_frame(socket_.get(), encode(request));
     const auto reply = decode<JoinReply>(receive_frame(socket_.get(), 10).value());
     if (!reply.refusal.empty()) throw Error("{}", reply.refusal);
-    sealed_plan = reply.sealed_plan;
+    launch_message = reply.launch_message;
 }
 
 double cpu_milliseconds(pid_t process) {

@@ -13,7 +13,7 @@ public:
     Step(const std::string& build_directory, std::uint32_t nodes, std::uint32_t ranks_per_node,
          const std::string& program);
 
-    std::string sealed_plan;
+    std::string launch_message;
     pid_t coordinator = 0;
 
 private:

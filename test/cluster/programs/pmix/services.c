@@ -199,7 +199,7 @@ static void groups(void) {
 static const char* own_path;
 
 /// Rank 0 spawns two children. They and it exchange values, which it reads when the children have gone.
-static void family(void) {
+static void spawn_tree(void) {
     pmix_proc_t both[] = {me, peer(PMIX_RANK_WILDCARD)};
     pmix_value_t* parent = NULL;
     const pmix_info_t optional = flag(PMIX_OPTIONAL);
@@ -209,7 +209,7 @@ static void family(void) {
         printf("child node_rank=%u global_rank=%u\n", get(me.rank, PMIX_NODE_RANK, NULL)->data.uint16,
                get(me.rank, PMIX_GLOBAL_RANK, NULL)->data.rank);
     } else if (me.rank == 0) {
-        const pmix_app_t app = {(char*)own_path, (char*[]){"services", "family", NULL}, .maxprocs = 2};
+        const pmix_app_t app = {(char*)own_path, (char*[]){"services", "spawn-tree", NULL}, .maxprocs = 2};
         const pmix_info_t place = info_of(PMIX_HOST, "n1,n2", PMIX_STRING);
         check(PMIx_Spawn(&place, 1, &app, 1, both[1].nspace), "spawn");
     } else {
@@ -240,8 +240,8 @@ static const struct {
     const char* name;
     void (*run)(void);
 } scenarios[] = {
-    {"events", events},   {"family", family}, {"groups", groups},           {"logs", logs},
-    {"queries", queries}, {"ranges", ranges}, {"unsupported", unsupported}, {"vanishing", vanishing},
+    {"events", events},   {"spawn-tree", spawn_tree}, {"groups", groups},           {"logs", logs},
+    {"queries", queries}, {"ranges", ranges},         {"unsupported", unsupported}, {"vanishing", vanishing},
     {"waiting", waiting},
 };
 
