@@ -3,7 +3,7 @@
 #include <muster/step/ids.hpp>
 
 // Slurm learns of a step only after placement, so steps that start together would all find the same node
-// empty. They assign_to that among themselves here. A claim lasts as long as this process and the srun that
+// empty. They settle that among themselves here. A claim lasts as long as this process and the srun that
 // it becomes, and reaches the sruns of the same machine.
 namespace muster::planner {
 

@@ -60,7 +60,7 @@ std::string host_of(const sockaddr* address) {
                                                                            : host;
 }
 
-/// The port is at the same place in both spawn_trees' addresses.
+/// The port is at the same place in both families' addresses.
 template <class Query>
 std::optional<sockaddr_in6> address_of(int socket, Query query) {
     sockaddr_in6 address{};

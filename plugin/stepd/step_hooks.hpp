@@ -3,7 +3,7 @@
 #include "slurm/slurm_api.hpp"
 
 // A step's way through slurmstepd. All but task_starts() run as root. They forward to the shim without
-// parsing, read none that the user or the shim wrote, and remove no file.
+// parsing, read nothing that the user or the shim wrote, and remove no file.
 namespace muster::plugin {
 
 void step_starts(spank_t spank, std::vector<std::string> site_arguments);

@@ -20,7 +20,7 @@ using Rule = CleanupList::Rule;
 using Rules = std::set<std::pair<Rule, fs::path>>;
 
 /// Follows no symbolic link, and ignores errors: what is gone already, or not the user's, is not ours to
-/// fix.
+/// remove.
 void remove_directory(const fs::path& directory, bool recursive, const Rules& rules) {
     std::error_code ignored;
     if (!fs::is_directory(fs::symlink_status(directory, ignored))) return;

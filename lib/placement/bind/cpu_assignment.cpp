@@ -19,7 +19,7 @@ struct Binding {
 };
 
 /// Takes the first `width` free CPUs of an object, and returns none if it has too few. A rank that could
-/// fit in one package never straddles two, unless it is `anywhere` in.
+/// fit in one package never straddles two, unless it may go `anywhere`.
 Indexes take_cpus(const NodeCpus& node, const Indexes& object, std::uint32_t width, bool anywhere,
                   CpuSet& used) {
     const auto in_first_package = [&](std::size_t cpu) {

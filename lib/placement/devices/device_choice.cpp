@@ -31,7 +31,7 @@ std::vector<std::size_t> cheapest(std::vector<std::size_t> candidates, const std
     return candidates;
 }
 
-/// Steps that share a node know nothing of each other, but they have different cores. Breaking pairs by core
+/// Steps that share a node know nothing of each other, but they have different cores. Breaking ties by core
 /// keeps them from all starting with the same device.
 unsigned first_core(const Topology& topology, const CpuSet& mask) {
     hwloc_obj_t core =

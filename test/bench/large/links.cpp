@@ -1,5 +1,5 @@
 // Runs the shims' own link and collective code for many nodes in one process, on loopback, against the real
-// coordinator, and prints what a node and the coordinator complete.
+// coordinator, and prints what a node and the coordinator cost.
 //
 //   scale-links HELPER-DIRECTORY NODES BYTES-PER-NODE
 #include "../../../shim/exchange/collectives.hpp"

@@ -1,5 +1,5 @@
 // Plays slurmstepd's part on one node of a step of any size: starts the real shim and real clients, and
-// prints what they complete. A client prints a line when it has initialized, and finalizes at the end of its
+// prints what they cost. A client prints a line when it has initialized, and finalizes at the end of its
 // input.
 //
 //   scale-shim HELPER-DIRECTORY NODES RANKS-PER-NODE CLIENT
