@@ -14,9 +14,8 @@ namespace muster {
 
 /// The descriptors that a shim inherits.
 enum ShimDescriptor : int {
-    shim_plan_fd = 3, ///< A file that holds the launch message.
-    shim_cleanup_fd =
-        4, ///< A socket in which the shim leaves, and the clean-up process finds, what is to be removed.
+    shim_plan_fd = 3,    ///< A file that holds the launch message.
+    shim_cleanup_fd = 4, ///< A socket that keeps the list of what to remove, for the clean-up process.
     shim_control_fd = 5, ///< Packets of TaskNews come in. One goes out at the start, and one at a clean end.
 };
 

@@ -22,7 +22,7 @@ constexpr std::array<PlacementOption, 10> placement_options = {{
     {"bind-to", "OBJECT",
      "Bind each rank to none, hwthread, core, l1cache, l2cache, l3cache, numa or package"},
     {"cpu-set", "LIST", "Use only these cores of each node, such as 0-3,8"},
-    {"display-map", nullptr, "Print where each rank cleanup run"},
+    {"display-map", nullptr, "Print where each rank will run"},
     {"report-bindings", nullptr, "Print the CPUs that each task really got"},
 }};
 
