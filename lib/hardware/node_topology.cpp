@@ -112,9 +112,10 @@ NodeTopology load_node_topology(const std::string& file) {
 }
 
 void record_node_topology(const std::string& file) {
-    if (load_record(file)) return;
     const std::string stamp = stamp_for(file);
     const std::string path = record_path(file);
+    // Root goes by the stamp alone. An unprivileged process has written the rest, so root does not parse it.
+    if (read_record(path, stamp)) return;
     if (mkdir(record_directory, 0755) == 0) chmod(record_directory, 0755);
     std::string draft = path + ".XXXXXX";
     const Descriptor output(mkostemp(draft.data(), O_CLOEXEC));
