@@ -4,6 +4,7 @@
 
 #include <sodium.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <filesystem>
 
@@ -17,11 +18,14 @@ constexpr const char* remedy = "set TMPDIR, or tmpdir= in plugstack.conf";
 
 fs::path temporary_directory(const NodeContext& context) {
     if (!context.site.tmpdir.empty()) return context.site.tmpdir;
-    // Like Slurm, which does this for the tasks later: make TMPDIR if it is missing, or else use /tmp.
+    // Like Slurm, which does this for the tasks later: make TMPDIR if it is missing, and use /tmp unless it
+    // is then a directory to write in.
     const fs::path chosen = lookup(context.environment, "TMPDIR").value_or("");
     mkdir(chosen.c_str(), S_IRWXU);
     std::error_code ignored;
-    return fs::is_directory(chosen, ignored) ? fs::absolute(chosen) : "/tmp";
+    return fs::is_directory(chosen, ignored) && access(chosen.c_str(), W_OK | X_OK) == 0
+               ? fs::absolute(chosen)
+               : "/tmp";
 }
 
 } // namespace
