@@ -17,5 +17,5 @@ cli_sources = files(
   'topo_command.cpp',
 )
 
-executable('muster', cli_sources, link_whole: unoptimised, dependencies: planner,
+executable('muster', cli_sources, link_whole: unoptimised, dependencies: [job_record, planner],
   install: true, install_rpath: slurm_rpath)

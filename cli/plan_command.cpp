@@ -1,11 +1,13 @@
 #include "../planner/hardware_sources.hpp"
 #include "../planner/job.hpp"
+#include "../planner/slurm_queries.hpp"
+#include "../plugin/slurm/job_record.hpp"
 #include "subcommand.hpp"
 
 #include <muster/base/descriptor.hpp>
 #include <muster/base/error.hpp>
+#include <muster/base/text.hpp>
 #include <muster/request/placement_options.hpp>
-#include <muster/request/srun_line.hpp>
 #include <muster/step/hostlist.hpp>
 
 #include <unistd.h>
@@ -23,12 +25,13 @@ struct SrunArgument {
     const char* help;
 };
 
-constexpr std::array<SrunArgument, 5> srun_arguments = {{
-    {"-n,--ntasks", "--ntasks", "N", "How many ranks (default: one for each slot)"},
-    {"-N", "--nodes", "N", "How many nodes"},
-    {"-c,--cpus-per-task", "--cpus-per-task", "N", "Slurm's CPUs for each rank"},
-    {"--ntasks-per-node", "--ntasks-per-node", "N", "How many ranks on each node"},
-    {"-x,--exclude", "--exclude", "LIST", "Nodes to leave out"},
+constexpr std::array<SrunArgument, 6> srun_arguments = {{
+    {"-n,--ntasks", "ntasks", "N", "How many ranks (default: one for each slot)"},
+    {"-N", "nodes", "N", "How many nodes"},
+    {"-c,--cpus-per-task", "cpus-per-task", "N", "Slurm's CPUs for each rank"},
+    {"--ntasks-per-node", "ntasks-per-node", "N", "How many ranks on each node"},
+    {"--threads-per-core", "threads-per-core", "N", "How many threads of each core to use"},
+    {"-x,--exclude", "exclude", "LIST", "Nodes to leave out"},
 }};
 
 struct Options {
@@ -43,13 +46,32 @@ struct Options {
 };
 
 StepShape shape_of(const Options& options, const Environment& environment) {
-    std::vector<std::string> words;
+    SrunSettings settings;
+    // As srun takes them from the job.
+    if (const auto threads = lookup(environment, "SLURM_THREADS_PER_CORE"))
+        settings["threads-per-core"] = {*threads};
+    if (lookup(environment, "SLURM_HINT") == "nomultithread") settings["threads-per-core"] = {"1"};
+    for (const auto& [name, variable] : {std::pair("overcommit", "SLURM_OVERCOMMIT"),
+                                         {"gpus-per-task", "SLURM_GPUS_PER_TASK"},
+                                         {"ntasks-per-gpu", "SLURM_NTASKS_PER_GPU"}})
+        if (const auto value = lookup(environment, variable)) settings[name] = {*value};
+
     for (std::size_t i = 0; i < srun_arguments.size(); ++i)
         if (!options.srun_values[i].empty())
-            words.push_back(srun_arguments[i].srun_name + ("=" + options.srun_values[i]));
-    if (options.overcommit) words.emplace_back("--overcommit");
-    if (options.topology.empty() && !options.nodes.empty()) words.push_back("--nodelist=" + options.nodes);
-    return step_shape(parse_srun_line(words), environment);
+            settings[srun_arguments[i].srun_name] = {options.srun_values[i], true};
+    if (options.overcommit) settings["overcommit"] = {};
+    if (options.topology.empty() && !options.nodes.empty()) settings["nodelist"] = {options.nodes, true};
+    return step_shape(settings, environment);
+}
+
+JobRecord current_job(const Environment& environment) {
+    const auto job = parse_number<std::uint32_t>(lookup(environment, "SLURM_JOB_ID").value_or(""));
+    if (!job)
+        throw Error(
+            "there is no job to plan for; run inside salloc or sbatch, or give both --nodes and --topology");
+    start_library();
+    plugin::load_slurms_full_library();
+    return plugin::load_job_record(*job, 0);
 }
 
 /// Whole nodes, as an exclusive job has them.
@@ -98,19 +120,17 @@ void print_json(const Layout& layout, const RankTable& table) {
 
 int plan(Options options, const Environment& environment) {
     const bool imagined = !options.nodes.empty() && !options.topology.empty();
-    if (!imagined && !in_job(environment))
-        throw Error(
-            "there is no job to plan for; run inside salloc or sbatch, or give both --nodes and --topology");
+    const JobRecord job = imagined ? JobRecord{} : current_job(environment);
     for (const std::string& list : options.hosts)
         options.texts.host += "," + list;
     const Request request = make_request(
         options.texts, shape_of(options, imagined ? Environment{} : environment), {}, environment, read_file);
     const HardwareSource hardware =
-        options.topology.empty() ? probed_hardware(environment, Installation(Installation::Part::command))
-                                 : hardware_from_files(options.topology);
-    Allocation allocation = imagined ? imagined_allocation(options.nodes, hardware)
-                                     : load_allocation(environment, binds(request));
-    allocation.matches_hardware = false;
+        options.topology.empty()
+            ? probed_hardware(job, environment, Installation(Installation::Part::command))
+            : hardware_from_files(options.topology);
+    const Allocation allocation =
+        imagined ? imagined_allocation(options.nodes, hardware) : allocation_of(job, request, environment);
 
     const Placement placement = place(request, allocation, hardware);
     const RankTable table = tabulate(placement, hardware);

@@ -3,6 +3,7 @@ coordinator_sources = files(
   'console.cpp',
   'fabric_check.cpp',
   'init_watchdog.cpp',
+  'map_display.cpp',
   'names.cpp',
   'node_ranks.cpp',
   'shim_server.cpp',

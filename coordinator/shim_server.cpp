@@ -1,7 +1,7 @@
 #include "shim_server.hpp"
 
 #include <muster/base/error.hpp>
-#include <muster/net/tcp.hpp>
+#include <muster/base/tcp.hpp>
 
 #include <sodium.h>
 
@@ -67,6 +67,7 @@ void ShimServer::receive(Shim& from, Step& step, const ToCoordinator& message) {
                        if (pending_cause_->first == node) cause_deadline_.stop();
                        cause_deadline_.start(time_for_exit_status);
                    },
+                   [&](const Masks& masks) { step.note_masks(node.index, masks); },
                    [&](const Signalled& /*news*/) { step.signalled(); },
                    [&](const Waiting& waiting) { universe_.note(node, waiting); },
                    [&](const RankExit& rank_exit) { universe_.note(node.step, rank_exit); },

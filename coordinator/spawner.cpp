@@ -1,7 +1,6 @@
 #include "spawner.hpp"
 
 #include <muster/base/error.hpp>
-#include <muster/base/installation.hpp>
 #include <muster/base/process.hpp>
 #include <muster/step/task_variables.hpp>
 
@@ -68,16 +67,16 @@ void Spawner::advance() {
 void Spawner::start(Children::iterator child, std::vector<Placement> running) {
     const Launcher& launcher = child->parent->launcher();
     Environment environment = for_spawning_srun(child->parent->request().environment);
+    environment["SLURM_MPI_TYPE"] = "none";
     environment[spawn_socket_variable] = socket_name_;
     environment[spawn_number_variable] = std::to_string(child->number);
     const Descriptor request = memory_file(pack(SpawnRequest{
         .applications = child->request.applications,
         .running = std::move(running),
-        .srun = child->parent->request().slurm_directory + "/srun",
     }));
     child->pid = start_process({
-        .argv = {Installation(Installation::Part::helper).path(Installation::Part::helper, "muster-place"),
-                 "--spawn", "3"},
+        // The parent's step holds the CPUs as Slurm sees it, and the terminal's input.
+        .argv = {child->parent->request().slurm_directory + "/srun", "--muster", "--overlap", "--input=none"},
         .environment = std::move(environment),
         .descriptors = {-1, launcher.console->output(), launcher.console->error(), request.get()},
         .directory = formatted("/proc/{}/cwd", launcher.pid),

@@ -2,25 +2,12 @@
 
 #include <muster/base/error.hpp>
 #include <muster/base/process.hpp>
+#include <muster/base/tcp.hpp>
 #include <muster/base/unix_socket.hpp>
-#include <muster/net/tcp.hpp>
 
 #include <unistd.h>
 
 namespace muster::coordinator {
-namespace {
-
-/// Every node has a link to the coordinator, and a quarter of its descriptors may go to callers that have yet
-/// to prove themselves.
-void check_descriptor_limit(std::uint64_t nodes) {
-    const std::uint64_t limit = raise_descriptor_limit();
-    if (const std::uint64_t needed = nodes + nodes / 3 + 64; needed > limit)
-        throw Error("{} nodes need {} descriptors on srun's node, but the hard limit there is {}; raise it "
-                    "(ulimit -Hn)",
-                    nodes, needed, limit);
-}
-
-} // namespace
 
 SrunServer::SrunServer(Loop& loop, Descriptor listener)
     : loop_(loop), listener_(std::move(listener)), universe_(loop, name_of(listener_.get())),
@@ -70,6 +57,7 @@ std::string SrunServer::admit(Sruns::iterator srun, JoinRequest request) {
     for (const Srun& other : sruns_)
         if (other.step) nodes += universe_.find(*other.step)->hosts().size();
     check_descriptor_limit(nodes);
+    raise_descriptor_limit();
     if (!shims_) shims_.emplace(loop_, universe_, request.site);
 
     Launcher launcher = std::exchange(srun->launcher, {});

@@ -2,8 +2,8 @@
 
 #include <muster/base/error.hpp>
 #include <muster/base/process.hpp>
+#include <muster/base/tcp.hpp>
 #include <muster/base/text.hpp>
-#include <muster/net/tcp.hpp>
 #include <muster/step/hostlist.hpp>
 
 #include <algorithm>
@@ -38,7 +38,28 @@ Step::Step(Loop& loop, Launcher launcher, JoinRequest request, StepDescription d
                        if (!hosts_in(State::absent).empty() || !hosts_in(State::lost).empty())
                            signal_process(launcher_.process, SIGTERM);
                    }),
-      force_(loop, [this] { signal_process(launcher_.process, SIGTERM); }) {}
+      force_(loop, [this] { signal_process(launcher_.process, SIGTERM); }) {
+    if (request_.placement.binding.display_map) map_.emplace(request_.placement);
+}
+
+void Step::note_masks(NodeIndex index, Masks masks) {
+    if (!map_) throw Error("a shim's message is out of turn");
+    map_->note(index, std::move(masks.cells));
+    is_awaited();
+    print_map_if_complete();
+}
+
+void Step::print_map_if_complete() {
+    if (!map_ || !map_->is_complete()) return;
+    const std::string text = map_->text();
+    map_.reset();
+    try {
+        write_all(launcher_.console->output(), text);
+    } catch (const Error& error) {
+        return fault_({.cause = formatted("--display-map: {}", error.what())});
+    }
+    if (shows_masks(request_.placement.binding)) broadcast(MapPrinted{});
+}
 
 std::string Step::hosts_in(State state) const {
     std::vector<std::string> names;

@@ -2,6 +2,7 @@
 
 #include "console.hpp"
 #include "fabric_check.hpp"
+#include "map_display.hpp"
 
 #include <muster/net/link.hpp>
 #include <muster/protocol/join.hpp>
@@ -30,11 +31,15 @@ public:
     [[nodiscard]] FabricCheck& fabric_check() { return fabric_check_; }
     [[nodiscard]] const std::vector<std::string>& hosts() const { return hosts_; }
 
+    /// For --display-map.
+    void print_map_if_complete();
+
     // The shims. A link that is given to arrived() must stay until lost() is called for it.
     void arrived(NodeIndex index, Link& link, Endpoint endpoint);
     void leaving(NodeIndex index);
     void lost(NodeIndex index, const Link::Ending& ending);
     void cleaned_up(NodeIndex index, const CleanedUp& news);
+    void note_masks(NodeIndex index, Masks masks);
     void send(NodeIndex index, const ToShim& message);
     void broadcast(const ToShim& message);
 
@@ -90,6 +95,7 @@ private:
     std::vector<std::string> hosts_;
     std::vector<Node> nodes_;
     FabricCheck fabric_check_;
+    std::optional<MapDisplay> map_; ///< Until it is printed.
 
     std::string unexplained_; ///< The first node on which everything was killed.
     std::uint32_t broken_links_ = 0;

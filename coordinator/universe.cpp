@@ -84,6 +84,7 @@ Plan Universe::admit(Launcher launcher, JoinRequest request, Dismiss dismiss) {
         .universe = name_,
         .step = describe_new_step(request),
         .binding = request.placement.binding,
+        .setups = request.placement.setups,
         .key = key_,
         .forwarded = forwarded_variables(request.environment, request.site),
         .ports = request.site.ports,
@@ -100,6 +101,7 @@ Plan Universe::admit(Launcher launcher, JoinRequest request, Dismiss dismiss) {
     member.init_watchdog.emplace(loop_, *member.step, wait_graph_);
     if (member.must_initialize) member.step->is_awaited();
     if (spawned) spawner_.joined(plan.step);
+    member.step->print_map_if_complete();
     return plan;
 }
 

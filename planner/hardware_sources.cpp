@@ -14,12 +14,13 @@ namespace {
 class Kinds {
 public:
     const Hardware* of(const std::string& signature, const Topology& topology, const CpuSet& granted,
-                       const std::vector<FabricDevice>& devices) {
+                       const std::vector<FabricDevice>& devices, bool is_real) {
         std::vector<bool> active;
         active.reserve(devices.size());
         for (const FabricDevice& device : devices)
             active.push_back(is_active(device));
-        return &kinds_.try_emplace({signature, granted, active}, Hardware{topology, granted, devices})
+        return &kinds_
+                    .try_emplace({signature, granted, active}, Hardware{topology, granted, devices, is_real})
                     .first->second;
     }
 
@@ -34,19 +35,23 @@ struct Knowledge {
 
 } // namespace
 
-HardwareSource probed_hardware(const Environment& environment, const Installation& installation) {
-    return [=, state = std::make_shared<Knowledge>()](const std::vector<std::string>& names) {
+HardwareSource probed_hardware(const JobRecord& job, Environment environment,
+                               const Installation& installation) {
+    environment["SLURM_JOB_ID"] = std::to_string(job.id);
+    return [=, component = job.component,
+            state = std::make_shared<Knowledge>()](const std::vector<std::string>& names) {
         std::vector<std::string> unknown;
         for (const std::string& name : names)
-            if (!state->known.contains(name)) unknown.push_back(name);
+            if (state->known.try_emplace(name).second) unknown.push_back(name);
         const Inventory inventory =
-            unknown.empty() ? Inventory{} : probe_nodes(unknown, environment, installation);
+            unknown.empty() ? Inventory{} : probe_nodes({unknown, component}, environment, installation);
         std::vector<std::string> signatures;
         for (const Topology& kind : inventory.kinds)
             signatures.push_back(kind.signature());
         for (const NodeHardware& node : inventory.nodes)
-            state->known[node.name] = state->kinds.of(signatures.at(node.kind), inventory.kinds[node.kind],
-                                                      CpuSet::parse(node.granted_cpus), node.devices);
+            state->known[node.name] =
+                state->kinds.of(signatures.at(node.kind), inventory.kinds[node.kind],
+                                CpuSet::parse(node.granted_cpus), node.devices, node.is_real);
         std::vector<const Hardware*> hardware;
         hardware.reserve(names.size());
         for (const std::string& name : names)
@@ -64,7 +69,7 @@ HardwareSource hardware_from_files(const std::string& path) {
             if (kind == nullptr) {
                 const Topology topology = Topology::from_file(file);
                 kind = state->kinds.of(topology.signature(), topology, topology.cpus(),
-                                       fabric_devices(topology));
+                                       fabric_devices(topology), false);
             }
             hardware.push_back(kind);
         }

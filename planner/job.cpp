@@ -1,10 +1,11 @@
 #include "job.hpp"
 
-#include "claims.hpp"
 #include "slurm_queries.hpp"
 
 #include <muster/base/error.hpp>
 #include <muster/base/text.hpp>
+#include <muster/hardware/cpu_set.hpp>
+#include <muster/request/words.hpp>
 #include <muster/step/hostlist.hpp>
 
 #include <ifaddrs.h>
@@ -14,8 +15,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
+#include <map>
 #include <memory>
-#include <unordered_map>
 
 namespace muster::planner {
 namespace {
@@ -27,15 +29,6 @@ auto lazily(Load load) {
         if (!*answer) *answer = load();
         return **answer;
     };
-}
-
-using NodeRecords = std::unordered_map<std::string, NodeRecord>;
-
-NodeRecords records_by_name() {
-    NodeRecords records;
-    for (const NodeRecord& record : load_nodes())
-        records.emplace(record.name, record);
-    return records;
 }
 
 bool is_own_address(const std::string& text) {
@@ -52,32 +45,50 @@ bool is_own_address(const std::string& text) {
     return false;
 }
 
-std::uint32_t job_id(const Environment& environment) {
-    const std::string id = lookup(environment, "SLURM_JOB_ID").value_or("");
-    const auto job = parse_number<std::uint32_t>(id);
-    if (!job) throw Error(R"("{}" is not a job's id)", id);
-    return *job;
-}
-
-JobNodes job_nodes(std::uint32_t job, const Environment& environment) {
-    JobNodes nodes{expand_hostlist(lookup(environment, "SLURM_JOB_NODELIST").value_or("")),
-                   expand_counts(lookup(environment, "SLURM_JOB_CPUS_PER_NODE").value_or(""))};
-    return !nodes.names.empty() && nodes.names.size() == nodes.cpus.size() ? nodes : load_job_nodes(job);
-}
-
 /// Slurm sets SLURM_TASKS_PER_NODE even for a job that gave no task count, and in a task it is the step's.
-std::vector<std::uint32_t> submitted_tasks(const Environment& environment, std::size_t nodes) {
-    const bool counted =
-        environment.contains("SLURM_NTASKS") || environment.contains("SLURM_NTASKS_PER_NODE");
-    auto tasks = expand_counts(lookup(environment, "SLURM_TASKS_PER_NODE").value_or(""));
-    return counted && tasks.size() == nodes ? tasks : std::vector<std::uint32_t>(nodes);
+std::vector<std::uint32_t> submitted_tasks(const JobRecord& job, const Environment& environment) {
+    const auto variable = [&](const std::string& name) {
+        return lookup(environment, job.component ? formatted("{}_HET_GROUP_{}", name, *job.component) : name);
+    };
+    // With --jobid, the environment may describe another job.
+    const bool counted = lookup(environment, "SLURM_JOB_ID") == std::to_string(job.id) &&
+                         (variable("SLURM_NTASKS") || variable("SLURM_NTASKS_PER_NODE"));
+    auto tasks = expand_counts(variable("SLURM_TASKS_PER_NODE").value_or(""));
+    return counted && tasks.size() == job.nodes.size() ? tasks : std::vector<std::uint32_t>(job.nodes.size());
+}
+
+/// From a list such as "gpu:a100:2(IDX:0,2),nic:1(IDX:0)".
+void add_gpus(AllocatedNode& node, std::string_view gres) {
+    constexpr std::string_view opening = "(IDX:";
+    CpuSet indexes;
+    for (std::string_view item : split(gres, ')')) {
+        const auto list = item.find(opening);
+        if (list == std::string_view::npos) continue;
+        const auto words = split(split(item.substr(0, list), ',').back(), ':');
+        const std::string_view numbers = item.substr(list + opening.size());
+        if (words.front() != "gpu" || numbers == "N/A") continue;
+        indexes |= CpuSet::parse(numbers);
+        node.gpu_types.emplace_back(words.size() > 2 ? words[1] : "");
+    }
+    node.gpus = indexes.expand();
+}
+
+/// Those that an entry gives as they are, or with ranges.
+std::vector<std::string> names_in(const Request& request) {
+    std::vector<std::string> names = expand_hostlist(request.shape.nodelist);
+    std::set<const HostSpec*> specs{request.rank_file ? &request.rank_file->hosts : nullptr};
+    for (const Program& program : request.programs)
+        specs.insert({program.hosts.get(), program.host_file.get()});
+    specs.erase(nullptr);
+    for (const HostSpec* spec : specs)
+        for (const HostEntry& entry : spec->entries)
+            for (std::string& name : citing([&] { return cite(spec->source, entry) + ": "; },
+                                            [&] { return expand_hostlist(entry.name); }))
+                names.push_back(std::move(name));
+    return names;
 }
 
 } // namespace
-
-bool in_job(const Environment& environment) {
-    return environment.contains("SLURM_JOB_ID");
-}
 
 std::string local_name(const std::string& name, const Environment& environment) {
     const bool is_number =
@@ -90,50 +101,55 @@ std::string local_name(const std::string& name, const Environment& environment) 
     return lookup(environment, "SLURMD_NODENAME").value_or(host.data());
 }
 
-Allocation load_allocation(const Environment& environment, bool for_binding) {
-    const std::uint32_t job = job_id(environment);
-    const JobNodes nodes = job_nodes(job, environment);
-    const auto tasks = submitted_tasks(environment, nodes.names.size());
-    const auto records = lazily(records_by_name);
-    const auto threads_limit =
-        parse_number<std::uint32_t>(lookup(environment, "SLURM_THREADS_PER_CORE").value_or(""));
-
-    Allocation allocation{.matches_hardware = for_binding && !overrides_hardware()};
-    for (std::size_t node = 0; node < nodes.names.size(); ++node) {
-        const std::uint32_t per_core = for_binding ? records().at(nodes.names[node]).cpus_per_core : 1;
-        const std::uint32_t cores =
-            nodes.cpus[node] / std::clamp(threads_limit.value_or(per_core), 1U, per_core);
-        allocation.nodes.push_back({nodes.names[node], nodes.cpus[node], std::max(cores, 1U), tasks[node]});
+Allocation allocation_of(const JobRecord& job, const Request& request, const Environment& environment) {
+    const auto tasks = submitted_tasks(job, environment);
+    const std::uint32_t threads = request.shape.threads_per_core;
+    std::map<std::tuple<std::uint32_t, std::uint32_t, std::string, std::string>, std::size_t> kinds;
+    Allocation allocation;
+    std::vector<std::string> names;
+    for (const JobNode& held : job.nodes) {
+        const std::uint32_t cpus = threads == 0 ? held.cpus : std::min(held.cpus, held.cores * threads);
+        const auto kind =
+            kinds.try_emplace({held.cpus, held.cores_per_package, held.core_list, held.gres}, kinds.size())
+                .first;
+        allocation.nodes.push_back({.name = held.name,
+                                    .cpus = cpus,
+                                    .cores = binds(request) ? std::min(cpus, held.cores) : cpus,
+                                    .tasks = tasks[names.size()],
+                                    .cores_per_package = held.cores_per_package,
+                                    .kind = kind->second});
+        add_gpus(allocation.nodes.back(), held.gres);
+        names.push_back(held.name);
     }
-    allocation.other_names = [records, names = nodes.names](NodeIndex node) {
-        return records().at(names[number(node)]).other_names;
-    };
+    allocation.other_names = [names](NodeIndex node) { return other_names_of(names[number(node)]); };
     allocation.local_name = [environment](const std::string& name) { return local_name(name, environment); };
-    const auto busy = lazily([job] { return nodes_running_steps(job); });
-    allocation.claim_if_empty = [busy, job, names = nodes.names](NodeIndex node) {
-        return !busy().contains(names[number(node)]) && claim_node(job, node);
-    };
+    const auto busy = lazily([id = job.own_id] { return nodes_running_steps(id); });
+    allocation.is_busy = [busy, names](NodeIndex node) { return busy().contains(names[number(node)]); };
     return allocation;
 }
 
-void announce_step(const Environment& environment, const Allocation& allocation, const Layout& layout) {
-    const std::uint32_t job = job_id(environment);
-    const std::vector<std::string> names = expand_hostlist(layout.nodes);
-    // The layout keeps the allocation's order.
-    for (std::uint32_t node = 0, next = 0; next < names.size(); ++node) {
-        if (allocation.nodes.at(node).name != names[next]) continue;
-        claim_node(job, NodeIndex{node});
-        ++next;
+Allocation nodes_named_by(const Request& request) {
+    const auto in_slurms_order = [](const std::string& a, const std::string& b) {
+        return strverscmp(a.c_str(), b.c_str()) < 0;
+    };
+    std::set<std::string, decltype(in_slurms_order)> names(in_slurms_order);
+    bool needs_all = false;
+    for (const std::string& name : has_lists(request) ? names_in(request) : std::vector<std::string>{}) {
+        if (names.contains(name) || !other_names_of(name).empty())
+            names.insert(name);
+        else
+            needs_all = true;
     }
-}
+    // To find another name of a node's, or to say which there are.
+    for (std::string& name : needs_all ? nodes_of_partitions() : std::vector<std::string>{})
+        names.insert(std::move(name));
 
-Allocation load_cluster(bool for_binding) {
-    const auto records = std::make_shared<std::vector<NodeRecord>>(load_nodes());
-    Allocation cluster{.granted = false, .matches_hardware = for_binding && !overrides_hardware()};
-    for (const NodeRecord& record : *records)
-        cluster.nodes.push_back(
-            {record.name, record.cpus, record.cpus / (for_binding ? record.cpus_per_core : 1)});
-    cluster.other_names = [records](NodeIndex node) { return records->at(number(node)).other_names; };
+    Allocation cluster{.granted = false};
+    for (const std::string& name : names)
+        cluster.nodes.push_back({name, max_ranks_per_node, max_ranks_per_node});
+    cluster.other_names = [nodes = cluster.nodes](NodeIndex node) {
+        return other_names_of(nodes[number(node)].name);
+    };
     cluster.local_name = [](const std::string& name) { return local_name(name, {}); };
     return cluster;
 }

@@ -1,23 +1,18 @@
 #pragma once
 
-#include <muster/base/environment.hpp>
 #include <muster/placement/allocation.hpp>
-#include <muster/step/layout.hpp>
+#include <muster/request/request.hpp>
 
-// What placement needs to know of the job, shared by muster-place and `muster plan`.
+// The nodes that placement chooses from, for muster-place and `muster plan`.
 namespace muster::planner {
 
-bool in_job(const Environment& environment);
+/// With the CPUs counted as `request` counts them. `environment` says how many tasks the job was submitted
+/// with.
+Allocation allocation_of(const JobRecord& job, const Request& request, const Environment& environment);
 
-/// The allocation of the job that SLURM_JOB_ID names. Its description comes from the environment, where that
-/// has one, so that a plain --host costs no message to slurmctld. Cores are counted only `for_binding`.
-Allocation load_allocation(const Environment& environment, bool for_binding);
-
-/// Keeps steps that start at this moment, and ask for empty nodes, off the nodes of `layout`.
-void announce_step(const Environment& environment, const Allocation& allocation, const Layout& layout);
-
-/// Every node of the cluster, for a step that has no job yet.
-Allocation load_cluster(bool for_binding);
+/// For a step that has no job yet: at least the nodes of the cluster that `request` names, without their
+/// sizes.
+Allocation nodes_named_by(const Request& request);
 
 /// Allocation::local_name for this machine.
 std::string local_name(const std::string& name, const Environment& environment);

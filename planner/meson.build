@@ -1,5 +1,4 @@
 planner_sources = files(
-  'claims.cpp',
   'hardware_sources.cpp',
   'job.cpp',
   'probe.cpp',
@@ -12,9 +11,7 @@ planner = declare_dependency(
   link_with: static_library('planner', planner_sources, dependencies: planner_uses),
   dependencies: planner_uses)
 
-executable('muster-place', 'main.cpp', 'srun_command.cpp', dependencies: planner,
+executable('muster-place', 'main.cpp', 'probe_task.cpp', dependencies: planner,
   install: true, install_dir: helperdir, install_rpath: slurm_rpath)
-executable('muster-exec', 'exec.cpp', dependencies: lib['base'], install: true, install_dir: helperdir)
-executable('muster-probe', 'probe_main.cpp', dependencies: planner, install: true, install_dir: helperdir)
 executable('muster-record-topology', 'record_topology.cpp', dependencies: lib['hardware'],
   install: true, install_dir: helperdir)

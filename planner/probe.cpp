@@ -54,7 +54,7 @@ public:
             Summary& summary = summaries_.at(node);
             if (const auto kind = kinds_.at(summary.signature))
                 inventory_.nodes.push_back({node, *kind, summary.memory, std::move(summary.devices),
-                                            std::move(summary.granted_cpus)});
+                                            std::move(summary.granted_cpus), summary.is_real});
             else
                 inventory_.failures[node] = "the topology of its kind did not arrive";
         }
@@ -117,16 +117,16 @@ void survey_nodes(Inventory& inventory, const ProbeRequest& request, const Envir
                   const Installation& installation) {
     ProbeStep step(request, environment,
                    {"--mpi=none", formatted("--export={}=1", probe_variable),
-                    installation.path(Installation::Part::helper, "muster-probe")});
+                    installation.path(Installation::Part::helper, "muster-place"), "--probe"});
     Survey survey(inventory, request);
     survey.listen(step);
     survey.add_nodes();
 }
 
-Inventory probe_nodes(const std::vector<std::string>& nodes, const Environment& environment,
+Inventory probe_nodes(const ProbeRequest& request, const Environment& environment,
                       const Installation& installation) {
     Inventory inventory;
-    survey_nodes(inventory, {.nodes = nodes}, environment, installation);
+    survey_nodes(inventory, request, environment, installation);
     if (!inventory.failures.empty()) throw Error("cannot probe {}", join(failure_lines(inventory), "; "));
     return inventory;
 }

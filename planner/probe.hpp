@@ -27,7 +27,7 @@ void survey_nodes(Inventory& inventory, const ProbeRequest& request, const Envir
                   const Installation& installation);
 
 /// The same for a caller that needs them all: throws Error, naming the nodes, if any fails.
-Inventory probe_nodes(const std::vector<std::string>& nodes, const Environment& environment,
+Inventory probe_nodes(const ProbeRequest& request, const Environment& environment,
                       const Installation& installation);
 
 /// Such as "n[3-4]: no answer in 60 s", one for each reason.

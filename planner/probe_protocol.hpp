@@ -4,7 +4,7 @@
 
 #include <variant>
 
-// What muster-probe says, through srun's standard output. Each node sends a Summary or a ProbeFailure. It
+// What a probe task says, through srun's standard output. Each node sends a Summary or a ProbeFailure. It
 // then reads node names from its standard input, and sends its PackedTopology if its own is among them. Thus
 // each kind of node sends its topology once.
 namespace muster::planner {
@@ -14,7 +14,8 @@ struct Summary {
     std::uint64_t memory = 0;
     std::vector<FabricDevice> devices;
     std::string granted_cpus;
-    MUSTER_FIELDS(signature, memory, devices, granted_cpus)
+    bool is_real = true;
+    MUSTER_FIELDS(signature, memory, devices, granted_cpus, is_real)
 };
 
 struct PackedTopology {

@@ -21,8 +21,7 @@ using namespace std::chrono_literals;
 
 Environment srun_environment(const Environment& of_job) {
     Environment environment = for_probing_srun(of_job);
-    for (const char* name : {"SLURM_JOB_ID", "SLURM_JOB_NODELIST"})
-        if (const auto value = lookup(of_job, name)) environment[name] = *value;
+    environment["SLURM_JOB_ID"] = of_job.at("SLURM_JOB_ID");
     return environment;
 }
 

@@ -11,7 +11,7 @@ namespace muster::planner {
 /// By which such steps are told from the user's.
 inline constexpr std::string_view probe_step_name = "muster-probe";
 
-/// The srun that runs a task, such as muster-probe, once on each node.
+/// The srun that runs a task, such as the probe, once on each node.
 class ProbeStep {
 public:
     /// `task` ends srun's command line: --mpi, --export, and the program. Throws Error.

@@ -7,23 +7,35 @@
 
 #include <slurm/slurm.h>
 
-#include <algorithm>
+#include <sys/wait.h>
+
 #include <memory>
 #include <mutex>
 #include <span>
 
 // slurm_init() reads slurm.conf into this. Its type is public, and it saves a request.
 extern "C" __attribute__((visibility("default"))) slurm_conf_t slurm_conf;
-// No header declares these two. The first knows where a site without configuration files has them.
+// No header declares these. The first knows where a site without configuration files has them.
 extern "C" __attribute__((visibility("default"))) char* slurm_get_extra_conf_path(const char* name);
 extern "C" __attribute__((visibility("default"))) void slurm_xfree(void** pointer);
+extern "C" __attribute__((visibility("default"))) char* slurm_conf_get_hostname(const char* node);
+extern "C" __attribute__((visibility("default"))) char* slurm_conf_get_nodeaddr(const char* host);
 
 namespace muster::planner {
-namespace {
 
 void start_library() {
     static std::once_flag started;
     std::call_once(started, [] { slurm_init(nullptr); });
+}
+
+namespace {
+
+/// Frees what Slurm has allocated.
+std::optional<std::string> take_text(void* text) {
+    if (text == nullptr) return std::nullopt;
+    std::string copy = static_cast<const char*>(text);
+    slurm_xfree(&text);
+    return copy;
 }
 
 /// `request` fills in the pointer that it is given, and `release` frees that.
@@ -57,40 +69,23 @@ int get_steps(std::uint32_t job, job_step_info_response_msg_t** reply) {
 #endif
 }
 
-int look_up_allocation(std::uint32_t job, resource_allocation_response_msg_t** reply) {
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
-    return slurm_allocation_lookup(whole_job(job), reply);
-#else
-    return slurm_allocation_lookup(job, reply);
-#endif
-}
-
 } // namespace
 
-std::vector<NodeRecord> load_nodes() {
-    const auto reply = ask<node_info_msg_t>(
-        "the nodes", [](auto** out) { return slurm_load_node(0, out, SHOW_ALL); }, slurm_free_node_info_msg);
-    std::vector<NodeRecord> records;
-    for (const node_info_t& node : std::span(reply->node_array, reply->record_count)) {
-        if (node.name == nullptr) continue;
-        const int per_core = node.cpus / std::max(1, node.sockets * node.cores);
-        NodeRecord& record = records.emplace_back(
-            NodeRecord{node.name, {}, node.cpus_efctv, static_cast<std::uint32_t>(std::max(1, per_core))});
-        for (const char* name : {node.node_hostname, node.node_addr})
-            if (name != nullptr) record.other_names.emplace_back(name);
-    }
-    return records;
+std::vector<std::string> other_names_of(const std::string& node) {
+    start_library();
+    const auto host = take_text(slurm_conf_get_hostname(node.c_str()));
+    if (!host) return {};
+    return {*host, take_text(slurm_conf_get_nodeaddr(host->c_str())).value_or(*host)};
 }
 
-JobNodes load_job_nodes(std::uint32_t job) {
-    const auto reply = ask<resource_allocation_response_msg_t>(
-        formatted("job {}", job), [&](auto** out) { return look_up_allocation(job, out); },
-        slurm_free_resource_allocation_response_msg);
-    JobNodes nodes{expand_hostlist(reply->node_list != nullptr ? reply->node_list : ""), {}};
-    for (std::uint32_t group = 0; group < reply->num_cpu_groups; ++group)
-        nodes.cpus.insert(nodes.cpus.end(), reply->cpu_count_reps[group], reply->cpus_per_node[group]);
-    if (nodes.names.empty() || nodes.names.size() != nodes.cpus.size())
-        throw Error("job {} has no nodes yet", job);
+std::vector<std::string> nodes_of_partitions() {
+    const auto reply = ask<partition_info_msg_t>(
+        "the partitions", [](auto** out) { return slurm_load_partitions(0, out, SHOW_ALL); },
+        slurm_free_partition_info_msg);
+    std::vector<std::string> nodes;
+    for (const partition_info_t& partition : std::span(reply->partition_array, reply->record_count))
+        for (std::string& name : expand_hostlist(partition.nodes != nullptr ? partition.nodes : ""))
+            nodes.push_back(std::move(name));
     return nodes;
 }
 
@@ -110,33 +105,23 @@ std::set<std::string> nodes_running_steps(std::uint32_t job) {
     return nodes;
 }
 
-bool overrides_hardware() {
-#ifdef CONF_FLAG_OR
-    constexpr auto flag = CONF_FLAG_OR;
+void complete_job(std::uint32_t job, std::optional<int> status) {
+    start_library();
+    const std::uint32_t code = status ? W_EXITCODE(*status, 0) : NO_VAL;
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0)
+    slurm_step_id_t id = whole_job(job);
+    const int result = slurm_complete_job(&id, code);
 #else
-    constexpr auto flag = CTL_CONF_OR;
+    const int result = slurm_complete_job(job, code);
 #endif
-    start_library();
-    return (slurm_conf.conf_flags & flag) != 0;
-}
-
-bool binds_tasks() {
-    start_library();
-    const std::string_view plugins = slurm_conf.task_plugin != nullptr ? slurm_conf.task_plugin : "";
-    return plugins.find("affinity") != std::string_view::npos;
-}
-
-bool sizes_arbitrary_jobs() {
-    return SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 11, 0);
+    if (result != SLURM_SUCCESS && errno != ESLURM_ALREADY_DONE && errno != ESLURM_INVALID_JOB_ID)
+        throw Error("cannot end job {0}: {1}; run scancel {0}", job, slurm_strerror(errno));
 }
 
 std::string plugstack_file() {
     start_library();
     if (slurm_conf.plugstack != nullptr) return slurm_conf.plugstack;
-    void* found = slurm_get_extra_conf_path("plugstack.conf");
-    std::string path = static_cast<const char*>(found);
-    slurm_xfree(&found);
-    return path;
+    return take_text(slurm_get_extra_conf_path("plugstack.conf")).value_or("");
 }
 
 std::string plugin_directories() {

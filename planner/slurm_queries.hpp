@@ -8,32 +8,20 @@
 #include <vector>
 
 // What Muster's commands ask of slurmctld. A function makes at most one request, and throws Error.
-// Differences between Slurm's releases stay in slurm.cpp.
+// Differences between Slurm's releases stay in slurm_queries.cpp.
 namespace muster::planner {
 
-struct NodeRecord {
-    std::string name;
-    std::vector<std::string> other_names; ///< NodeHostname and NodeAddr.
-    std::uint32_t cpus = 0;               ///< That jobs may use.
-    std::uint32_t cpus_per_core = 1;
-};
+/// Reads slurm.conf, once. The functions below do so themselves.
+void start_library();
 
-struct JobNodes {
-    std::vector<std::string> names;
-    std::vector<std::uint32_t> cpus;
-};
-
-/// The whole cluster's, in Slurm's order.
-std::vector<NodeRecord> load_nodes();
-JobNodes load_job_nodes(std::uint32_t job);
+/// The NodeHostname and NodeAddr that slurm.conf gives a node. None if it has no such node.
+std::vector<std::string> other_names_of(const std::string& node);
+/// Those of all partitions, some perhaps more than once. Slurm's table of nodes is large, and may be private.
+std::vector<std::string> nodes_of_partitions();
 /// The batch, extern and interactive steps do not count, and neither do Muster's probes.
 std::set<std::string> nodes_running_steps(std::uint32_t job);
-/// Whether slurm.conf may describe hardware that the nodes do not have.
-bool overrides_hardware();
-/// Whether Slurm gives each task a mask. If not, srun complains of any --cpu-bind.
-bool binds_tasks();
-/// Whether a job with an arbitrary distribution gets enough CPUs on each node for its tasks.
-bool sizes_arbitrary_jobs();
+/// With the exit status of its srun. Without one, the job is cancelled.
+void complete_job(std::uint32_t job, std::optional<int> status);
 
 /// From slurm.conf: the path of plugstack.conf, PluginDir with its colons, and SrunPortRange.
 std::string plugstack_file();

@@ -56,7 +56,11 @@ int slurm_spank_init(spank_t spank, int count, char** arguments) {
     if (in(S_CTX_REMOTE)) return guarded(OnFailure::log, [&] { register_remote_options(spank); });
     if (in(S_CTX_SLURMD))
         return guarded(OnFailure::log, [&] { start_topology_recorder({arguments, arguments + count}); });
-    if (in(S_CTX_ALLOCATOR)) return guarded(OnFailure::exit_command, [&] { register_options(spank); });
+    if (in(S_CTX_ALLOCATOR))
+        return guarded(OnFailure::exit_command, [&] {
+            take_inherited_options(); // They are another job's.
+            register_options(spank);
+        });
     if (in(S_CTX_LOCAL))
         return guarded(OnFailure::exit_command, [&] { srun_starts(spank, {arguments, arguments + count}); });
     return 0;

@@ -9,9 +9,9 @@
 #include <muster/base/descriptor_table.h>
 #include <muster/base/error.hpp>
 #include <muster/base/installation.hpp>
+#include <muster/base/tcp.hpp>
 #include <muster/base/text.hpp>
 #include <muster/base/unix_socket.hpp>
-#include <muster/net/tcp.hpp>
 
 #include <malloc.h>
 #include <unistd.h>

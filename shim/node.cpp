@@ -1,8 +1,8 @@
 #include "node.hpp"
 
 #include <muster/base/error.hpp>
+#include <muster/base/tcp.hpp>
 #include <muster/base/unix_socket.hpp>
-#include <muster/net/tcp.hpp>
 
 #include <sys/signalfd.h>
 #include <unistd.h>
@@ -57,8 +57,14 @@ Node::Node(Loop& loop, const NodeContext& context, std::vector<Task>& tasks, std
 }
 
 void Node::start() {
-    release_tasks(context_, tasks_);
-    trace(context_, "the tasks are released");
+    if (shows_masks(context_.plan.binding)) {
+        Masks masks;
+        for (const Task& task : tasks_)
+            masks.cells.push_back(task.shown);
+        coordinator_.send(masks);
+    } else {
+        release_tasks(context_, tasks_);
+    }
     task_news_.emplace(loop_, shim_control_fd, Watch::For::reading, [this] { read_task_news(); });
     for (Task& task : tasks_)
         if (task.wait_status) note_ending(task, *task.wait_status);
@@ -76,6 +82,7 @@ void Node::report(const ToCoordinator& message) {
 void Node::obey(const ToShim& message) {
     std::visit(Overloaded{
                    [&](const Terminate& /*order*/) { terminate(); },
+                   [&](const MapPrinted& /*news*/) { release_tasks(context_, tasks_); },
                    [&](const Dismissed& /*order*/) { leave(); },
                    [&](const WhoIsLate& /*question*/) { coordinator_.send(Late{rank_states_.late()}); },
                    [&](const Located& answer) { exchange_.mesh().located(answer); },

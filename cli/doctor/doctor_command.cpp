@@ -28,9 +28,10 @@ std::string own_node(Findings& findings, const Environment& environment) {
     const std::string_view host = split(system.nodename, '.').front();
     const auto is_own = [&](std::string_view name) { return split(name, '.').front() == host; };
     try {
-        for (const NodeRecord& node : load_nodes())
-            if (is_own(node.name) || std::any_of(node.other_names.begin(), node.other_names.end(), is_own))
-                return node.name;
+        for (const std::string& node : nodes_of_partitions())
+            if (const auto others = other_names_of(node);
+                is_own(node) || std::any_of(others.begin(), others.end(), is_own))
+                return node;
     } catch (const Error& error) {
         findings.push_back({"slurm", error.what(), "start slurmctld and munged"});
     }

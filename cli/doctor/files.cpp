@@ -21,8 +21,8 @@ using namespace planner;
 namespace fs = std::filesystem;
 using Part = Installation::Part;
 
-constexpr std::array helpers = {"muster-coordinator",     "muster-exec", "muster-place",  "muster-probe",
-                                "muster-record-topology", "muster-shim", "muster-wire-up"};
+constexpr std::array helpers = {"muster-coordinator", "muster-place", "muster-record-topology", "muster-shim",
+                                "muster-wire-up"};
 constexpr const char* rebuild = "build Muster for this Slurm, install it, and restart slurmd";
 constexpr const char* reinstall = "install Muster again, where every user can read and run it";
 

@@ -12,6 +12,7 @@ sources = files(
   'installation.cpp',
   'process.cpp',
   'site.cpp',
+  'tcp.cpp',
   'text.cpp',
   'unix_socket.cpp',
 )

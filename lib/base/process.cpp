@@ -30,7 +30,7 @@ pid_t start_process(const Command& command) {
         else
             posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0);
     }
-    posix_spawn_file_actions_addclosefrom_np(&actions, count);
+    if (!command.inherits_others) posix_spawn_file_actions_addclosefrom_np(&actions, count);
     if (!command.directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.directory.c_str());
 
     posix_spawnattr_t attributes;

@@ -1,6 +1,7 @@
 #include <muster/base/format.hpp>
 #include <muster/hardware/objects.hpp>
 
+#include <algorithm>
 #include <array>
 
 namespace muster {
@@ -46,6 +47,25 @@ std::vector<hwloc_obj_t> objects_of(const Topology& topology, hwloc_obj_type_t t
          object = object->next_cousin)
         objects.push_back(object);
     return objects;
+}
+
+std::vector<hwloc_obj_t> gpus_of(const Topology& topology) {
+    constexpr unsigned nvidia = 0x10de;
+    constexpr unsigned amd = 0x1002;
+    constexpr unsigned intel = 0x8086;
+    constexpr unsigned vga = 0x0300;
+    constexpr unsigned accelerator = 0x1200;
+    std::vector<hwloc_obj_t> gpus = objects_of(topology, HWLOC_OBJ_PCI_DEVICE);
+    std::erase_if(gpus, [](hwloc_obj_t device) {
+        const auto& pci = device->attr->pcidev;
+        const bool computes = pci.class_id >> 8 == vga >> 8 || pci.class_id == accelerator;
+        // Intel's VGA devices are the graphics of its processors.
+        return !computes || (pci.vendor_id != nvidia && pci.vendor_id != amd &&
+                             (pci.vendor_id != intel || pci.class_id == vga));
+    });
+    std::sort(gpus.begin(), gpus.end(),
+              [](hwloc_obj_t a, hwloc_obj_t b) { return pci_address(a) < pci_address(b); });
+    return gpus;
 }
 
 #define FLAG(name) std::pair(#name, support.name)

@@ -1,7 +1,7 @@
 #include <muster/base/error.hpp>
+#include <muster/base/tcp.hpp>
 #include <muster/base/text.hpp>
 #include <muster/net/dialer.hpp>
-#include <muster/net/tcp.hpp>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
+#include <muster/base/tcp.hpp>
 #include <muster/net/handshake.hpp>
-#include <muster/net/tcp.hpp>
 
 #include <arpa/inet.h>
 #include <sodium.h>

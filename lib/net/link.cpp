@@ -1,6 +1,6 @@
 #include <muster/base/error.hpp>
+#include <muster/base/tcp.hpp>
 #include <muster/net/link.hpp>
-#include <muster/net/tcp.hpp>
 
 #include <sys/socket.h>
 

@@ -1,5 +1,5 @@
+#include <muster/base/tcp.hpp>
 #include <muster/net/listener.hpp>
-#include <muster/net/tcp.hpp>
 
 #include <sys/socket.h>
 

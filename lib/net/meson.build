@@ -5,6 +5,5 @@ sources = files(
   'listener.cpp',
   'loop.cpp',
   'send_queue.cpp',
-  'tcp.cpp',
 )
 uses = [lib['protocol'], libevent]

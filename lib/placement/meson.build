@@ -7,6 +7,7 @@ sources = files(
   'devices/device_choice.cpp',
   'devices/device_rings.cpp',
   'devices/device_variables.cpp',
+  'devices/gpu_choice.cpp',
   'map/host_selection.cpp',
   'map/node_finder.cpp',
   'map/placer.cpp',
@@ -14,8 +15,12 @@ sources = files(
   'map/requested_nodes.cpp',
   'map/round_robin.cpp',
   'map/slot_usage.cpp',
-  'map/slurm_distribution.cpp',
   'show/mask_picture.cpp',
   'show/tabulate.cpp',
+  'slurm/distribution.cpp',
+  'slurm/job_options.cpp',
+  'slurm/step_cpus.cpp',
+  'slurm/step_options.cpp',
+  'slurm/task_lists.cpp',
 )
 uses = [lib['hardware'], lib['request']]

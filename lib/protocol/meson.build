@@ -1,6 +1,7 @@
 sources = files(
   'codec.cpp',
   'frame.cpp',
+  'join.cpp',
   'launch_message.cpp',
   'messages.cpp',
 )

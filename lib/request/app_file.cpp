@@ -1,47 +1,14 @@
 #include "app_file.hpp"
 
+#include "app_words.hpp"
+
+#include <muster/base/text.hpp>
 #include <muster/request/words.hpp>
 
 #include <span>
 
 namespace muster {
 namespace {
-
-/// Quotes and backslashes work as in a shell. Nothing is expanded. A bare ':' starts another command, as it
-/// does for mpirun.
-std::vector<std::vector<std::string>> split_commands(std::string_view line) {
-    std::vector<std::vector<std::string>> commands(1);
-    char open_quote = 0;
-    bool in_word = false;
-    for (std::size_t i = 0; i < line.size(); ++i) {
-        if (open_quote == 0 && is_blank(line[i])) {
-            in_word = false;
-            continue;
-        }
-        const std::string_view rest = line.substr(i);
-        if (!in_word && line[i] == ':' && (rest.size() == 1 || is_blank(rest[1]))) {
-            commands.emplace_back();
-            continue;
-        }
-        std::vector<std::string>& words = commands.back();
-        if (!in_word &&
-            (line[i] == '#' || (words.empty() && rest.starts_with("//")) || rest.starts_with("// ")))
-            break;
-        if (!std::exchange(in_word, true)) words.emplace_back();
-        if (rest == "\\")
-            throw Error("a line cannot be continued with a backslash; give each program one line");
-        if (line[i] == '\\' &&
-            (open_quote == 0 || (open_quote == '"' && (line[i + 1] == '"' || line[i + 1] == '\\'))))
-            words.back() += line[++i];
-        else if (open_quote == 0 ? line[i] == '"' || line[i] == '\'' : line[i] == open_quote)
-            open_quote = open_quote == 0 ? line[i] : '\0';
-        else
-            words.back() += line[i];
-    }
-    if (open_quote != 0) throw Error("a quotation mark ({}) is never closed", open_quote);
-    std::erase(commands, std::vector<std::string>{});
-    return commands;
-}
 
 /// Takes the next word, and those that blanks around an '=' or after a ',' cut off from it. The value of
 /// a variable may be empty or end in anything, so that is not continued.
@@ -68,16 +35,27 @@ std::string_view canonical_name(std::string_view written, std::string_view lower
     return lower;
 }
 
-void export_variable(Program& program, const std::string& setting, const Environment& environment) {
+void export_variable(Environment& exported, const std::string& setting, const Environment& environment) {
     const auto sign = setting.find('=');
     const std::string name = setting.substr(0, sign);
     const auto value = sign == std::string::npos ? lookup(environment, name) : setting.substr(sign + 1);
     if (name.empty() || !value)
         throw Error("-x {} names no variable that is set; write NAME=VALUE", quote(setting));
-    program.environment[name] = *value;
+    exported[name] = *value;
 }
 
-void take_option(AppLine& line, std::span<const std::string>& words, const Environment& environment) {
+/// Hydra's form, NAME VALUE or NAME=VALUE.
+std::string take_assignment(std::span<const std::string>& words, const std::string& option) {
+    const std::size_t count = !words.empty() && words.front().find('=') != std::string::npos ? 1 : 2;
+    if (words.size() < count) throw Error("{} needs a name and a value", quote(option));
+    std::string assignment = count == 1 ? words[0] : words[0] + "=" + words[1];
+    words = words.subspan(count);
+    return assignment;
+}
+
+/// `common` receives the variables that are meant for every line.
+void take_option(AppLine& line, std::span<const std::string>& words, const Environment& environment,
+                 Environment& common) {
     const std::string option = take_word(words);
     const std::string_view written = std::string_view(option).substr(option.starts_with("--") ? 2 : 1);
     const auto setting = split_setting(written);
@@ -99,21 +77,29 @@ void take_option(AppLine& line, std::span<const std::string>& words, const Envir
     } else if (name == "wdir") {
         line.program.directory = value();
     } else if (name == "x") {
-        export_variable(line.program, value(), environment);
+        export_variable(line.program.environment, value(), environment);
+    } else if (name == "env" || name == "genv") {
+        export_variable(name == "env" ? line.program.environment : common, take_assignment(words, option),
+                        environment);
+    } else if (name == "envlist" || name == "genvlist") {
+        for (const std::string list = value(); const std::string_view variable : split(list, ','))
+            if (const auto set = environment.find(std::string(variable)); set != environment.end())
+                (name == "envlist" ? line.program.environment : common).insert(*set);
     } else if (name == "oversubscribe" || name == "use-hwthread-cpus") {
         line.qualifiers += name == "oversubscribe" ? ":OVERSUBSCRIBE" : ":HWTCPUS";
     } else {
         throw Error(
             "the option {} is unknown; a line takes -n, -N, --host, --hostfile, --map-by, --rank-by, --bind-to, "
-            "--cpu-set, --oversubscribe, --use-hwthread-cpus, --wdir and -x",
+            "--cpu-set, --oversubscribe, --use-hwthread-cpus, --wdir, -x, -env, -genv, -envlist and -genvlist",
             quote(option));
     }
 }
 
-AppLine parse_command(std::span<const std::string> words, const Environment& environment) {
+AppLine parse_command(std::span<const std::string> words, const Environment& environment,
+                      Environment& common) {
     AppLine line;
     while (!words.empty() && words.front().starts_with('-') && words.front() != "--")
-        take_option(line, words, environment);
+        take_option(line, words, environment, common);
     if (!words.empty() && words.front() == "--") words = words.subspan(1);
     if (words.empty()) throw Error("the line names no program; write it after the options");
     line.program.argv.assign(words.begin(), words.end());
@@ -125,13 +111,14 @@ AppLine parse_command(std::span<const std::string> words, const Environment& env
 std::vector<AppLine> parse_app_file(std::string_view contents, const std::string& path,
                                     const Environment& environment) {
     std::vector<AppLine> lines;
-    for_each_line(contents, path, [&](std::string_view text, std::uint32_t number) {
-        const auto origin = [&] { return formatted("{}:{}: ", path, number); };
-        citing(origin, [&] {
-            for (const auto& words : split_commands(text))
-                lines.emplace_back(parse_command(words, environment)).program.origin = origin();
-        });
-    });
+    Environment common;
+    for (const AppCommand& command : split_app_commands(contents, path)) {
+        const auto origin = [&] { return formatted("{}:{}: ", path, command.line); };
+        lines.push_back(citing(origin, [&] { return parse_command(command.words, environment, common); }));
+        lines.back().program.origin = origin();
+    }
+    for (AppLine& line : lines)
+        line.program.environment.insert(common.begin(), common.end());
     if (lines.empty())
         throw Error(R"({}: the file names no program; write lines such as "-n 4 ./solver")", path);
     return lines;

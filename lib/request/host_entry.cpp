@@ -64,11 +64,15 @@ void parse_parts(HostEntry& entry, std::string_view text) {
         entry.count = HostEntry::Count::all;
     } else {
         entry.count = HostEntry::Count::given;
-        entry.slots = parse_count(count, "slot count");
+        entry.slots = parse_slots(count);
     }
 }
 
 } // namespace
+
+std::uint32_t parse_slots(std::string_view text) {
+    return text == "0" ? 0 : parse_count(text, "slot count");
+}
 
 HostEntry parse_host_entry(std::string_view text, std::uint32_t line) {
     HostEntry entry{.text = std::string(text), .line = line};

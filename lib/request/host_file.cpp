@@ -41,7 +41,7 @@ void apply_settings(HostEntry& entry, std::span<const std::string> words) {
         if (means_slots(key) ? entry.count != Count::none : has_max)
             throw Error("{} gives {} a second count; keep one", quote(word), quote(entry.text));
         if (means_slots(key)) {
-            entry.slots = parse_count(*value, "slot count");
+            entry.slots = parse_slots(*value);
             entry.count = Count::given;
             entry.sets_slots = true;
         } else {

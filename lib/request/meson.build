@@ -1,5 +1,6 @@
 sources = files(
   'app_file.cpp',
+  'app_words.cpp',
   'cpu_list.cpp',
   'host_entry.cpp',
   'host_file.cpp',
@@ -11,7 +12,6 @@ sources = files(
   'rank_file.cpp',
   'reconcile.cpp',
   'request.cpp',
-  'srun_line.cpp',
   'step_shape.cpp',
   'words.cpp',
 )

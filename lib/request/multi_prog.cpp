@@ -70,4 +70,29 @@ std::vector<Application> parse_multi_prog(std::string_view text, std::uint32_t t
     return applications;
 }
 
+std::string multi_prog_text(const std::vector<Application>& applications) {
+    constexpr std::size_t max_words = 127;
+    std::string text;
+    for (const Application& application : applications) {
+        const std::string& program = application.argv.front();
+        if (application.argv.size() > max_words)
+            throw Error(
+                "{} has {} arguments, and Slurm takes {} in a step of several programs; put them in a script",
+                program, application.argv.size() - 1, max_words - 1);
+        text += application.ranks.text();
+        for (const std::string& word : application.argv) {
+            if (word.find('\n') != std::string::npos)
+                throw Error(
+                    "an argument of {} has a line break, which Slurm cannot pass in a step of several programs",
+                    program);
+            text += " '";
+            for (const char character : word)
+                text += character == '\'' ? std::string("'\\''") : std::string(1, character);
+            text += '\'';
+        }
+        text += '\n';
+    }
+    return text;
+}
+
 } // namespace muster

@@ -1,7 +1,5 @@
 #include "reconcile.hpp"
 
-#include <muster/request/srun_line.hpp>
-
 namespace muster {
 namespace {
 
@@ -40,10 +38,18 @@ PolicyTexts with_rank_file(const PlacementTexts& texts) {
     return policy;
 }
 
+bool is_empty(const PlacementTexts& texts) {
+    const PolicyTexts& policy = texts.policy;
+    return (texts.host + texts.hostfile + texts.rankfile + texts.app + policy.map_by + policy.rank_by +
+            policy.bind_to + policy.cpu_set)
+        .empty();
+}
+
 PlacementTexts with_defaults(PlacementTexts own, PlacementTexts inherited, const StepShape& shape,
                              bool has_command) {
     const bool valid = agree(inherited, {});
-    if (!leaves_room_for_placement(shape.distribution)) inherited = {.app = inherited.app};
+    if (!leaves_room_for_placement(shape.distribution) || !(shape.own_layout + shape.sequence_source).empty())
+        inherited = {.app = inherited.app};
     const bool chooses_nodes =
         !(own.host + own.hostfile + own.rankfile + shape.nodelist).empty() || shape.min_nodes != 0;
     const bool chooses_order = !(own.rankfile + shape.distribution).empty() || shape.ranks_per_node;

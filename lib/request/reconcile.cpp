@@ -22,7 +22,25 @@ void adopt_distribution(Request& request) {
                 distribution);
         if (distribution == "cyclic") program.policy.ranking = Policy::Ranking::node;
     }
-    request.spread = request.spread || distribution == "cyclic" || !request.programs.front().hosts;
+    request.spread = distribution == "cyclic" || (!request.programs.front().hosts && !request.shape.pack);
+}
+
+/// Slurm's list of each rank's node is what --map-by=seq follows. A list of Muster's overrides the variable.
+void adopt_sequence(Request& request) {
+    const StepShape& shape = request.shape;
+    if (has_lists(request)) {
+        if (shape.sequence_source == "SLURM_HOSTFILE") return;
+        throw contradiction(shape.sequence_source, "a list of hosts");
+    }
+    const auto hosts = std::make_shared<HostSpec>(parse_host_list(shape.sequence, shape.sequence_source));
+    for (Program& program : request.programs) {
+        const PolicyTexts& texts = program.policy.texts;
+        if (!texts.rank_by.empty()) throw contradiction(shape.sequence_source, "--rank-by=" + texts.rank_by);
+        if (!texts.map_by.empty() && !texts.map_by.starts_with(':'))
+            throw contradiction(shape.sequence_source, "--map-by=" + texts.map_by);
+        program.host_file = hosts;
+        program.policy.mapping = Mapping::seq;
+    }
 }
 
 /// With --cpu-bind Slurm binds, so a policy may only choose nodes.
@@ -56,9 +74,11 @@ bool is_wider_than_task(const Policy& policy, const StepShape& shape) {
 void reconcile_with_srun(Request& request) {
     const StepShape& shape = request.shape;
     if (!shape.distribution.empty()) adopt_distribution(request);
+    if (!shape.sequence_source.empty()) adopt_sequence(request);
     for (Program& program : request.programs) {
         Policy& policy = program.policy;
         policy.oversubscribe = policy.oversubscribe || shape.overcommit;
+        policy.binding.threads_per_core = shape.threads_per_core;
         if (!shape.cpu_bind.empty()) leave_binding_to_slurm(policy, shape.cpu_bind);
         const bool same_count =
             policy.binding.map == Level::node && policy.binding.per_object == shape.ranks_per_node;

@@ -15,8 +15,8 @@ bool leaves_room_for_placement(std::string_view distribution);
 /// Whether PE= asks for more CPUs than srun's own -c gives a rank.
 bool is_wider_than_task(const Policy& policy, const StepShape& shape);
 
-/// Carries -m, --overcommit and --cpu-bind into each program's policy. Throws Error if one of srun's options
-/// contradicts it.
+/// Carries -m, --overcommit, --threads-per-core and --cpu-bind into each program's policy. Throws Error if
+/// one of srun's options contradicts it.
 void reconcile_with_srun(Request& request);
 
 } // namespace muster

@@ -12,7 +12,8 @@ namespace {
 using Mapping = Policy::Mapping;
 using SharedSpec = std::shared_ptr<const HostSpec>;
 
-constexpr std::size_t max_file_size = std::size_t{1} << 30;
+/// Enough for the most nodes that a list may have.
+constexpr std::size_t max_file_size = std::size_t{64} << 20;
 
 /// Parses each file once: it may be a pipe, and programs that name the same file share its slots.
 class HostFiles {
@@ -96,6 +97,7 @@ void add_app_lines(Request& request, const PlacementTexts& texts, const Program&
 Request make_request(const PlacementTexts& texts, const StepShape& shape,
                      const std::vector<std::string>& argv, const Environment& environment,
                      const FileReader& read) {
+    if (!shape.own_layout.empty()) throw Error("{}", shape.own_layout);
     Request request{.shape = shape};
     PlacementTexts adopted = texts;
     if (const std::string path = adopt_rank_file(adopted); !path.empty())
@@ -117,8 +119,8 @@ Request make_request(const PlacementTexts& texts, const StepShape& shape,
     return request;
 }
 
-Request make_request(const SpawnRequest& spawn, const FileReader& read) {
-    Request request{.running = spawn.running};
+Request make_request(const SpawnRequest& spawn, const StepShape& shape, const FileReader& read) {
+    Request request{.shape = shape, .running = spawn.running};
     HostFiles files(read);
     for (const SpawnApplication& application : spawn.applications) {
         if (application.argv.empty() || application.count == 0)
@@ -136,6 +138,11 @@ Request make_request(const SpawnRequest& spawn, const FileReader& read) {
     }
     if (request.programs.empty()) throw Error("a spawn needs a program");
     return request;
+}
+
+bool has_lists(const Request& request) {
+    return request.rank_file || std::any_of(request.programs.begin(), request.programs.end(),
+                                            [](const Program& program) { return program.has_list(); });
 }
 
 bool binds(const Request& request) {

@@ -5,6 +5,8 @@
 #include <muster/base/site.hpp>
 #include <muster/step/ids.hpp>
 
+#include <span>
+
 // spank.h declares the hooks outside its own extern "C".
 #pragma GCC visibility push(default)
 extern "C" {
@@ -12,7 +14,7 @@ extern "C" {
 }
 #pragma GCC visibility pop
 
-// What the plugin asks of Slurm. Differences between Slurm's releases stay in slurm.cpp.
+// What the plugin asks of Slurm through its public interface.
 namespace muster::plugin {
 
 template <class T, class... Arguments>
@@ -21,6 +23,13 @@ T spank_item(spank_t spank, spank_item_t item, Arguments... arguments) {
     if (const auto result = spank_get_item(spank, item, arguments..., &value); result != ESPANK_SUCCESS)
         throw Error("Slurm does not give item {}: {}", number(item), spank_strerror(result));
     return value;
+}
+
+/// The command that srun is about to launch.
+inline std::span<char*> command_of(spank_t spank) {
+    int count = 0;
+    char** words = spank_item<char**>(spank, S_JOB_ARGV, &count);
+    return {words, static_cast<std::size_t>(count)};
 }
 
 /// Whether this is a step that srun launched, as opposed to the batch, extern or interactive step.

@@ -3,6 +3,7 @@
 #include "helpers.hpp"
 
 #include <muster/base/process.hpp>
+#include <muster/base/tcp.hpp>
 #include <muster/base/unix_socket.hpp>
 #include <muster/protocol/codec.hpp>
 #include <muster/protocol/frame.hpp>
@@ -29,7 +30,8 @@ void start_coordinator(const Descriptor& listener) {
 
 } // namespace
 
-CoordinatorClient::CoordinatorClient(std::string socket_name) : socket_name_(std::move(socket_name)) {
+CoordinatorClient::CoordinatorClient(std::string socket_name, const std::optional<PortRange>& ports)
+    : socket_name_(std::move(socket_name)), ports_(ports) {
     connect();
 }
 
@@ -38,6 +40,7 @@ void CoordinatorClient::connect() {
     for (int attempt = 0; !socket_; ++attempt) {
         if (attempt == max_attempts) throw Error("the socket @{} is taken, but nobody answers", socket_name_);
         if (const Descriptor listener = listen_by_name(socket_name_)) {
+            if (ports_) listen_on(ports_);
             socket_ = connect_by_name(name_of(listener.get()));
             start_coordinator(listener);
         } else {

@@ -9,8 +9,9 @@ namespace muster::plugin {
 class CoordinatorClient {
 public:
     /// Connects to the coordinator that listens under `socket_name`, and starts one if there is none. With
-    /// an empty name, starts one that only this step and its children know.
-    explicit CoordinatorClient(std::string socket_name);
+    /// an empty name, starts one that only this step and its children know. Throws Error if a new one would
+    /// find none of `ports` free.
+    CoordinatorClient(std::string socket_name, const std::optional<PortRange>& ports);
 
     /// The launch message. Throws Error if the step is refused.
     std::string join(const JoinRequest& request);
@@ -22,6 +23,7 @@ private:
     void connect();
 
     std::string socket_name_;
+    std::optional<PortRange> ports_;
     Descriptor socket_;
 };
 

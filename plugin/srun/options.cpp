@@ -39,6 +39,13 @@ std::string variable_of(std::string name) {
     return "_SLURM_SPANK_OPTION_muster_" + name;
 }
 
+/// The one from which srun takes a default.
+std::string default_variable_of(const std::string& name) {
+    return "SLURM_SPANK_" + variable_of(name);
+}
+
+OptionListener option_listener = nullptr;
+
 Options& options_so_far() {
     static Options options;
     return options;
@@ -51,6 +58,13 @@ int note_plan(int /*index*/, const char* plan, int /*remote*/) noexcept {
 
 int note_option(int index, const char* argument, int /*remote*/) noexcept {
     const std::string name = user_options().at(index).name;
+    if (std::getenv(default_variable_of(name).c_str()) != nullptr) {
+        // Muster's own doing: an earlier component has passed it on, or a listener is waiting.
+        unsetenv(default_variable_of(name).c_str());
+        if (option_listener != nullptr) option_listener("");
+        return 0;
+    }
+    if (option_listener != nullptr) option_listener(name);
     std::string& value = options_so_far()[name];
     value = (name == "host" && !value.empty() ? value + "," : "") + (argument != nullptr ? argument : "");
     return 0;
@@ -74,8 +88,14 @@ void check_placement(const Options& options) {
 
 } // namespace
 
-void register_options(spank_t spank) {
+void register_options(spank_t spank, OptionListener listener) {
+    option_listener = listener;
     register_all(spank, user_options(), note_option);
+}
+
+void listen_before_command_line() {
+    // SPANK has no hook there, but that is when it calls back for the options in the environment.
+    pass_options_to_sruns({{"muster", ""}});
 }
 
 const Options& given_options() {
@@ -92,15 +112,16 @@ void pass_options_to_job(spank_t spank) {
 Options take_inherited_options() {
     Options inherited;
     for (const spank_option& option : user_options()) {
-        const std::string variable = "SLURM_SPANK_" + variable_of(option.name);
+        const std::string variable = default_variable_of(option.name);
         if (const char* value = std::getenv(variable.c_str())) inherited[option.name] = value;
         unsetenv(variable.c_str());
     }
     return inherited;
 }
 
-bool inherits_option(const std::string& name) {
-    return std::getenv(("SLURM_SPANK_" + variable_of(name)).c_str()) != nullptr;
+void pass_options_to_sruns(const Options& options) {
+    for (const auto& [name, value] : options)
+        setenv(default_variable_of(name).c_str(), value.c_str(), 1);
 }
 
 void send_plan(spank_t spank, const std::string& launch_message) {

@@ -10,18 +10,25 @@ namespace muster::plugin {
 /// Values by option name, without the dashes. A switch has an empty value.
 using Options = std::map<std::string, std::string>;
 
-void register_options(spank_t spank);
+/// Told the name of each option as srun reads it.
+using OptionListener = void (*)(const std::string& name);
+
+void register_options(spank_t spank, OptionListener listener = nullptr);
+/// In srun: has the listener called with no name, between srun's environment and its command line.
+void listen_before_command_line();
 /// What the command line has given so far. Repeats of --host are joined; otherwise the last one counts.
 const Options& given_options();
 
 /// In sbatch and salloc: makes the options the defaults of the job's sruns.
 void pass_options_to_job(spank_t spank);
-/// In srun, before it reads its options: removes those defaults from its environment. Slurm would mix
-/// them up with srun's own options, and pass them on to the tasks.
+/// Before a command reads its options: removes those defaults from its environment. Slurm would mix them up
+/// with its own options, and pass them on to the tasks or to a new job.
 Options take_inherited_options();
+/// In srun: makes `options` the defaults of the sruns that its tasks run.
+void pass_options_to_sruns(const Options& options);
 
-/// Whether there is such a default for `name`, and it has not been taken yet.
-bool inherits_option(const std::string& name);
+/// In place of a launch message: the step is refused, and srun has said why.
+constexpr std::string_view refused_plan = "refused";
 
 /// In srun: adds the plan to the launch request. It reaches every component whatever --export says, and
 /// enters no environment.

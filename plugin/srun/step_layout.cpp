@@ -8,16 +8,9 @@
 #include <muster/step/hostlist.hpp>
 
 #include <algorithm>
-#include <filesystem>
 
 namespace muster::plugin {
 namespace {
-
-/// A component, and the part of the command line that describes it.
-struct Piece {
-    Component component;
-    std::size_t part = 0;
-};
 
 /// An srun that has made the allocation itself uses the older of the two names.
 std::optional<std::uint32_t> job_of_group(const Environment& environment, std::uint32_t group) {
@@ -27,56 +20,27 @@ std::optional<std::uint32_t> job_of_group(const Environment& environment, std::u
     return std::nullopt;
 }
 
-/// The last part whose --het-group names `group`, else the one in that position.
-std::size_t part_of_group(const CommandLine& command_line, std::uint32_t group) {
-    std::size_t found = std::min<std::size_t>(group, command_line.parts().size() - 1);
-    for (std::size_t part = 0; part < command_line.parts().size(); ++part)
-        for (const std::uint32_t named : command_line.groups_of(part))
-            if (named == group) found = part;
-    return found;
+std::uint32_t group_of(const SrunOptions& options) {
+    return parse_number<std::uint32_t>(options.value("het-group").value_or("")).value_or(0);
 }
 
-/// Slurm numbers the tasks of a heterogeneous step in the order of its groups. A heterogeneous job has a
-/// job id for each group; within one job, the groups are parts of the step.
-std::vector<Piece> load_pieces(std::uint32_t job, std::uint32_t step, const CommandLine& command_line,
-                               const Environment& environment) {
-    std::vector<Piece> pieces;
-    const auto add = [&](std::uint32_t group, std::optional<Component> component) {
-        if (component) pieces.push_back({std::move(*component), part_of_group(command_line, group)});
-    };
-    const std::size_t parts = command_line.parts().size();
-    // A single group needs no variable of the job's, which an srun with --jobid does not have.
-    const std::string groups = command_line.option("--het-group").value_or("0");
-    if (parts == 1 && parse_number<std::uint32_t>(groups)) {
-        add(0, load_component(job, step));
-    } else if (job_of_group(environment, 1)) {
-        for (std::uint32_t group = 0; const auto id = job_of_group(environment, group); ++group)
-            add(group, load_component(*id, step));
-    } else {
-        for (std::uint32_t group = 0; group < parts; ++group)
-            add(group, load_component(job, step, group));
-    }
-    if (pieces.size() < parts) throw Error("slurmctld does not know all of step {}.{}", job, step);
-    return pieces;
+/// A heterogeneous job has a job id for each group; within one job, the groups are parts of the step.
+Component load_group(std::uint32_t job, std::uint32_t step, std::optional<std::uint32_t> group,
+                     const Environment& environment) {
+    const auto own_job =
+        group && job_of_group(environment, 1) ? job_of_group(environment, *group) : std::nullopt;
+    auto component = own_job ? load_component(*own_job, step) : load_component(job, step, group);
+    if (!component) throw Error("slurmctld does not know all of step {}.{}", job, step);
+    return std::move(*component);
 }
 
-std::vector<Application> applications_of(const CommandLine& command_line, std::size_t part,
+std::vector<Application> applications_of(const SrunOptions& options, std::vector<std::string> command,
                                          std::uint32_t tasks) {
-    const std::vector<std::string> command = command_line.command_of(part);
-    std::vector<Application> applications{{.ranks = {Rank{0}, tasks}, .argv = command}};
-    if (command_line.has_switch(part, "--multi-prog", "--mul")) {
-        applications = parse_multi_prog(read_file(command.at(0)), tasks);
-        for (Application& application : applications)
-            application.argv.insert(application.argv.end(), command.begin() + 1, command.end());
-    }
-    // One component's directory is the one that its tasks find themselves in.
-    if (command_line.parts().size() > 1) {
-        const auto chosen = command_line.option("--chdir", part);
-        const std::string directory = chosen.value_or(command_line.option("-D", part).value_or(""));
-        for (Application& application : applications)
-            application.directory =
-                directory.empty() ? std::filesystem::current_path() : std::filesystem::absolute(directory);
-    }
+    if (options.value("multi-prog") != "set")
+        return {{.ranks = {Rank{0}, tasks}, .argv = std::move(command)}};
+    std::vector<Application> applications = parse_multi_prog(command.at(1), tasks);
+    for (Application& application : applications)
+        application.argv.insert(application.argv.end(), command.begin() + 2, command.end());
     return applications;
 }
 
@@ -89,14 +53,23 @@ RankSet shifted(const RankSet& ranks, std::uint32_t offset) {
 
 } // namespace
 
-Layout load_step_layout(std::uint32_t job, std::uint32_t step, const CommandLine& command_line,
+Layout load_step_layout(std::uint32_t job, std::uint32_t step, SrunOptions::CommandPlace commands,
                         const Environment& environment) {
+    // Slurm numbers the tasks of a heterogeneous step in the order of its groups.
+    std::vector<SrunOptions> parts = SrunOptions::components();
+    std::stable_sort(parts.begin(), parts.end(),
+                     [](const SrunOptions& a, const SrunOptions& b) { return group_of(a) < group_of(b); });
     Layout layout;
     std::vector<NodeIndex> node_of_rank;
     std::uint32_t nodes = 0;
-    for (const auto& [component, part] : load_pieces(job, step, command_line, environment)) {
-        for (Application& application : applications_of(command_line, part, component.node_of_task.size())) {
+    for (const SrunOptions& part : parts) {
+        const Component component = load_group(
+            job, step, parts.size() > 1 ? std::optional(group_of(part)) : std::nullopt, environment);
+        for (Application& application :
+             applications_of(part, part.command(commands), component.node_of_task.size())) {
             application.ranks = shifted(application.ranks, node_of_rank.size());
+            // One component's directory is the one that its tasks find themselves in.
+            if (parts.size() > 1) application.directory = part.value("chdir").value_or("");
             layout.applications.push_back(std::move(application));
         }
         const std::uint32_t first_node = nodes;
@@ -108,6 +81,26 @@ Layout load_step_layout(std::uint32_t job, std::uint32_t step, const CommandLine
     }
     layout.ranks = RankMap(node_of_rank);
     return layout;
+}
+
+void check_commands(const std::vector<Application>& applications) {
+    const SrunOptions srun = SrunOptions::current();
+    if (srun.is_given("bcast"))
+        throw Error("--app and --bcast contradict each other; copy the programs with sbcast");
+    if (applications.size() > 1) multi_prog_text(applications);
+}
+
+void set_commands(const std::vector<Application>& applications, SrunOptions::CommandPlace place) {
+    const SrunOptions srun = SrunOptions::current();
+    if (applications.size() == 1) return srun.set_command(place, applications.front().argv);
+    // The nodes get the text. srun reads the file for a debugger's table of programs, once the tasks have
+    // started.
+    std::string programs;
+    for (const Application& application : applications)
+        programs += formatted("{} {}\n", application.ranks.text(), application.argv.front());
+    srun.set("multi-prog");
+    srun.set_command(place, {formatted("/proc/self/fd/{}", memory_file(programs).release()),
+                             multi_prog_text(applications)});
 }
 
 } // namespace muster::plugin

@@ -1,28 +1,23 @@
 #pragma once
 
-#include "command_line.hpp"
 #include "options.hpp"
 
 #include <muster/base/site.hpp>
-#include <muster/step/placement.hpp>
+#include <muster/step/spawn.hpp>
 
-// srun cannot change a step's layout once it has read its options. So it hands over to muster-place, which
-// runs srun again with the right ones.
+// Placement, from srun's side. muster-place works it out, which keeps hwloc out of srun.
 namespace muster::plugin {
 
-/// Before srun reads its options. It insists on a command, so with --app and none, this runs it again with
-/// one.
-void stand_in_for_app_file();
+/// Whether any of `options` places ranks, and if so the name of one.
+std::optional<std::string> placing_option(const Options& options);
 
-/// In the second srun, before it reads its options: what muster-place decided.
-std::optional<Placement> take_placement();
+/// Once srun has read its options: changes them so that Slurm lays the step out as `own` and `inherited` ask,
+/// or as a parent's `spawn` does. If that depends on nodes which srun does not have yet, gets the job first.
+/// Throws Error if the request cannot be met.
+Placement place_step(const Options& own, const Options& inherited, std::optional<SpawnRequest> spawn,
+                     const Site& site);
 
-/// Does not return if any of `options` places ranks. `environment` is the one that srun began with.
-void place_if_asked(const CommandLine& command_line, const Options& options, const Site& site,
-                    const Environment& environment);
-
-/// Puts `actual`, the step's layout, into `placement`, and shows it if `options` ask and muster-place could
-/// not. Throws Error if the two put a rank on different nodes.
-void adopt_layout(Placement& placement, const Options& options, Layout actual);
+/// Puts `actual`, the step's layout, into `placement`. Throws Error if the two put a rank on different nodes.
+void adopt_layout(Placement& placement, Layout actual);
 
 } // namespace muster::plugin

@@ -44,6 +44,7 @@ struct Step {
 };
 
 bool uses_muster = false;
+bool is_refused = false;
 /// Null if step_starts() has failed. Never destroyed: it is needed after the static destructors have run.
 Step* step = nullptr;
 
@@ -121,7 +122,8 @@ void finish() {
 void step_starts(spank_t spank, std::vector<std::string> site_arguments) {
     const std::optional<std::string> plan = received_plan();
     uses_muster = plan && is_launched_step(spank_item<std::uint32_t>(spank, S_JOB_STEPID));
-    if (!uses_muster) return;
+    is_refused = plan == refused_plan;
+    if (!uses_muster || is_refused) return;
     spare_slurm_idle_hwloc_plugins();
     const auto tasks = spank_item<std::uint32_t>(spank, S_JOB_LOCAL_TASK_COUNT);
     // For the tasks' pipes. Where the selector has not done this, one wait takes the place of several.
@@ -150,6 +152,7 @@ void step_starts(spank_t spank, std::vector<std::string> site_arguments) {
 
 void task_starts(spank_t spank) {
     if (!uses_muster) return;
+    if (is_refused) _exit(1);
     if (step == nullptr) throw Error("this node could not prepare the step; slurmd's log has the reason");
     if (spank_item<int>(spank, S_TASK_ID) == 0) {
         const auto mail = receive_packet(step->mailbox.get());

@@ -11,11 +11,14 @@
 #include <muster/step/task_variables.hpp>
 
 #include <fcntl.h>
+#include <linux/mempolicy.h>
 #include <sched.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
 
 namespace muster::plugin {
 namespace {
@@ -56,14 +59,16 @@ void bind_to(const std::vector<std::uint32_t>& cpus) {
         throw system_failure("cannot bind the task to its CPUs");
 }
 
-void apply(spank_t spank, const TaskSetup& setup) {
-    for (const std::string& name : setup.unset)
-        spank_unsetenv(spank, name.c_str());
-    for (const auto& [name, value] : setup.set)
-        if (spank_setenv(spank, name.c_str(), value.c_str(), 1) != ESPANK_SUCCESS)
-            throw Error("Slurm refuses to set {} to a value of {} bytes", name, value.size());
-    if (!setup.cpus.empty()) bind_to(setup.cpus);
-    if (!setup.notice.empty()) say(setup.notice);
+/// Slurm has derived the policy of --mem-bind=local from the mask that the task had before.
+void bind_memory_to(const std::vector<std::uint32_t>& nodes) {
+    int mode = MPOL_DEFAULT;
+    if (syscall(SYS_get_mempolicy, &mode, nullptr, 0, nullptr, 0) != 0 || mode == MPOL_DEFAULT) return;
+    constexpr std::size_t bits = 8 * sizeof(unsigned long);
+    std::vector<unsigned long> mask(*std::max_element(nodes.begin(), nodes.end()) / bits + 2);
+    for (const std::uint32_t node : nodes)
+        mask[node / bits] |= 1UL << node % bits;
+    if (syscall(SYS_set_mempolicy, mode, mask.data(), mask.size() * bits) != 0)
+        throw system_failure("cannot bind the task's memory to its CPUs' NUMA nodes");
 }
 
 /// SPANK's own item counts within a heterogeneous component.
@@ -71,6 +76,22 @@ Rank own_rank(spank_t spank) {
     std::array<char, 16> text{};
     spank_getenv(spank, "SLURM_PROCID", text.data(), text.size());
     return Rank{parse_number<std::uint32_t>(text.data()).value_or(max_ranks)};
+}
+
+void apply(spank_t spank, const TaskSetup& setup) {
+    for (const std::string& name : setup.unset)
+        spank_unsetenv(spank, name.c_str());
+    for (const auto& [name, value] : setup.set)
+        if (spank_setenv(spank, name.c_str(), value.c_str(), 1) != ESPANK_SUCCESS)
+            throw Error("Slurm refuses to set {} to a value of {} bytes", name, value.size());
+    if (!setup.cpus.empty()) bind_to(setup.cpus);
+    if (!setup.memory_nodes.empty()) bind_memory_to(setup.memory_nodes);
+    if (!setup.directory.empty()) {
+        if (chdir(setup.directory.c_str()) != 0)
+            throw system_failure("rank {} cannot enter {}", number(own_rank(spank)), setup.directory);
+        spank_setenv(spank, "PWD", std::filesystem::current_path().c_str(), 1);
+    }
+    if (!setup.notice.empty()) say(setup.notice);
 }
 
 } // namespace

@@ -5,7 +5,7 @@
 #include "pmix/upcalls/upcalls.hpp"
 #include "shared_store.hpp"
 
-#include <muster/net/tcp.hpp>
+#include <muster/base/tcp.hpp>
 
 #include <unistd.h>
 

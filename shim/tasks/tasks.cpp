@@ -69,6 +69,12 @@ void set_step_variables(const NodeContext& context, std::vector<Task>& tasks) {
         variables["MPI_LOCALRANKID"] = std::to_string(local_rank);
         variables["MUSTER_FABRIC_COORD"] = formatted("{},{},0", local_rank, number(context.node));
         variables.insert(context.plan.forwarded.begin(), context.plan.forwarded.end());
+        const std::vector<ProgramSetup>& setups = context.plan.setups;
+        if (setups.empty()) continue;
+        const ProgramSetup& own = setups.at(setups.size() == 1 ? 0 : tasks[local_rank].application);
+        tasks[local_rank].setup.directory = own.directory;
+        for (const auto& [name, value] : own.environment)
+            variables[name] = value;
     }
 }
 
@@ -79,6 +85,7 @@ void release_tasks(const NodeContext& context, const std::vector<Task>& tasks) {
         setup.unset.insert(setup.unset.end(), stale.begin(), stale.end());
         if (task.socket) send_frame(task.socket.get(), pack(setup));
     }
+    trace(context, "the tasks are released");
 }
 
 bool has_exited(const Task& task) {

@@ -4,6 +4,7 @@
 
 #include <muster/hardware/cpu_set.hpp>
 #include <muster/protocol/handover.hpp>
+#include <muster/step/rank_table.hpp>
 
 namespace muster::shim {
 
@@ -13,8 +14,9 @@ struct Task {
     std::uint32_t application = 0;
     Descriptor process;
     pid_t group = 0;
-    Descriptor socket; ///< To the task itself.
-    CpuSet cpus;       ///< Slurm's mask at first; after bind_tasks(), the one that the program will have.
+    Descriptor socket;     ///< To the task itself.
+    CpuSet cpus;           ///< Slurm's mask at first; after bind_tasks(), the one that the program will have.
+    RankTable::Cell shown; ///< For --display-map.
     TaskSetup setup;
     std::optional<int> wait_status;
 };
@@ -23,7 +25,7 @@ struct Task {
 /// are the `count` ranks that the plan gives this node.
 std::vector<Task> await_tasks(const NodeContext& context, std::uint32_t count);
 
-/// Adds the variables that a task gets whichever protocol its program speaks.
+/// Adds the variables that a task gets whichever protocol its program speaks, and its application's own.
 void set_step_variables(const NodeContext& context, std::vector<Task>& tasks);
 /// Lets the tasks execute their programs.
 void release_tasks(const NodeContext& context, const std::vector<Task>& tasks);

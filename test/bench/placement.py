@@ -13,7 +13,7 @@ import time
 
 POLICIES = ["--map-by=package --bind-to=core", "--map-by=numa:SPAN --bind-to=core --json"]
 LAUNCHES = ["-N4 -n4", "--host=+n0,+n1,+n2,+n3", "--host=+n3,+n2,+n1,+n0", "--host=+e",
-            "--bind-to=core -N4 -n4"]
+            "--bind-to=core -N4 -n4", "--map-by=ppr:1:package -N4 -n4"]
 
 
 def measure(command: list[str]) -> tuple[float, float]:

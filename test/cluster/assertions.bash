@@ -21,6 +21,12 @@ assert_lines() { assert_equal "$(sort -V <<< "${1-$(cat)}")" "$(sort -V <<< "$ou
 assert_output_has() { [[ $output == *"$1"* ]] || fail "the output lacks \"$1\""; }
 assert_output_lacks() { [[ $output != *"$1"* ]] || fail "the output has \"$1\""; }
 
+# NODES: the nodes of ranks 0, 1, ... according to whereami.
+assert_nodes() {
+    assert_success
+    assert_equal "$1" "$(sort -n <<< "$output" | cut -d' ' -f2 | xargs)"
+}
+
 assert_stderr_has() { [[ $stderr == *"$1"* ]] || fail "standard error lacks \"$1\""; }
 assert_stderr_lacks() { [[ $stderr != *"$1"* ]] || fail "standard error has \"$1\""; }
 assert_no_stderr() { assert_equal "" "$stderr"; }

@@ -5,12 +5,6 @@ setup_file() { start_cluster --nodes 4 --cpus 8 --aliases; }
 
 in_job() { launch salloc -Q -N4 --exclusive "$@"; }
 
-# The nodes of ranks 0, 1, ... according to whereami.
-assert_nodes() {
-    assert_success
-    assert_equal "$1" "$(sort -n <<< "$output" | cut -d' ' -f2 | xargs)"
-}
-
 # n3 has other packages than the rest.
 use_unlike_nodes() {
     local node
@@ -20,9 +14,13 @@ use_unlike_nodes() {
 }
 
 @test "--host puts the ranks on its nodes, in the order written" {
+    printf 'n2\nn4\n' > nodes
     local -A cases=(
         ['--host=n3,n1,n3']='n3 n3 n1'
         ['--host=n2:3 --host=+n3:1']='n2 n2 n2 n4'
+        ['-n2 --host=+n1:2']='n2 n2'
+        ['--host=n1:0,n2:2']='n2 n2'
+        ['--nodefile=nodes --map-by=node -n3']='n2 n4 n2'
         ['--host=n[1-2]:3,n3']='n1 n1 n1 n2 n2 n2 n3'
         ['--host=^n2 -n5']='n1 n1 n3 n3 n4'
         ['--host=+e:2,n1']='n2 n3 n1'
@@ -91,33 +89,115 @@ END
 
 @test "each program of --app has its own arguments, directory and variables" {
     cat > apps << 'END'
--n 1 whereami ':' 'a b' %t ''
+-n 1 whereami ':' 'a b' %t '' \
+     "it's" '\'
 -n 1 --wdir /tmp -x COLOUR=red sh -c 'echo 1 $PWD $COLOUR'
--n 1 sh -c 'echo 2 ${COLOUR-none}; env | grep MUSTERAPP; true'
+-n 1 sh -c 'echo 2 ${COLOUR-none}'
 END
     launch salloc -Q -N1 --exclusive --app=apps srun --export=PATH
     assert_success
-    assert_output_has '[:] [a b] [%t] []'
+    assert_output_has "[:] [a b] [%t] [] [it's] [\\]"
     assert_output_has '1 /tmp red'
     assert_output_has '2 none'
-    assert_output_lacks MUSTERAPP
 }
 
-@test "+e avoids running steps, and steps that start together get different nodes" {
+@test "+e avoids running steps, and steps that find no empty node wait for one" {
     script job << 'END'
 hold() { srun "$@" sh -c 'touch on-$SLURMD_NODENAME; until [ -e done ]; do sleep 0.1; done' & }
 hold --mpi=none -N1 -n1 -w n2
 until [[ -e on-n2 ]]; do sleep 0.1; done
 for _ in 1 2 3; do hold --host=+e:1; done
 until [[ $(echo on-*) == 'on-n1 on-n2 on-n3 on-n4' ]]; do sleep 0.1; done
-srun --host=+e:1 true
+srun --host=+e true
+srun --host=+e:1 --immediate true
+for step in 1 2 3 4 5 6; do srun -Q --host=+e:1 sh -c "[ -e done ] && echo $step" & done
+srun -Q --host=n1,+e:1 sh -c '[ -e done ] && echo 7' &
+sleep 1
 touch done
 wait
 for _ in 1 2 3; do srun --host=+e:4 true || exit; done
 END
     in_job ./job
     assert_success
-    assert_message '"+e:1" needs 1 empty node'
+    assert_message '"+e" needs 1 empty node'
+    assert_stderr_has 'nodes are busy'
+    assert_lines "$(seq 7; echo 7)"
+}
+
+@test "steps that name no nodes go wherever Slurm has room" {
+    script job << 'END'
+for _ in 1 2 3 4; do
+    srun "$@" sh -c 'touch on-$SLURMD_NODENAME; until [ $(ls | grep -c on-n) = 4 ]; do sleep 0.1; done' &
+done
+wait
+rm on-*
+END
+    for options in '--exact -N1 -n8 --map-by=slot' '-N1 --map-by=ppr:1:package' '-N1 -n2 -c4 --bind-to=none'; do
+        read -ra words <<< "$options"
+        in_job ./job "${words[@]}"
+        assert_success
+    done
+}
+
+@test "SLURM_HOSTFILE is followed, overridden by a list, or refused by name" {
+    use_unlike_nodes
+    printf '%s\n' n3 n1 n3 > hosts
+    SLURM_HOSTFILE=hosts launch srun --mpi=none -n3 whereami
+    assert_nodes 'n3 n1 n3'
+    SLURM_HOSTFILE=hosts launch srun -n3 --bind-to=core whereami
+    assert_nodes 'n3 n1 n3'
+    in_job env SLURM_HOSTFILE=hosts srun -n3 --bind-to=core whereami
+    assert_nodes 'n3 n1 n3'
+    in_job srun -m arbitrary -w n2,n4,n2 --bind-to=core whereami
+    assert_nodes 'n2 n4 n2'
+    in_job env SLURM_HOSTFILE=hosts srun --host=n2,n4 whereami
+    assert_nodes 'n2 n4'
+    in_job env SLURM_HOSTFILE=hosts srun --map-by=node whereami
+    assert_message SLURM_HOSTFILE --map-by=node
+}
+
+@test "a component of a heterogeneous job is an allocation like any other" {
+    use_unlike_nodes
+    local job=(salloc -Q -N1 -n2 : -N2 -n4 --exclusive)
+    launch "${job[@]}" srun --het-group=1 --map-by=node whereami
+    assert_nodes 'n2 n3 n2 n3'
+    launch "${job[@]}" srun --het-group=1 --host=+n1:2,+e:1 --bind-to=core whereami
+    assert_nodes 'n3 n3 n2'
+    launch "${job[@]}" srun --map-by=slot:PE=2 whereami
+    assert_nodes 'n1 n1'
+    launch "${job[@]}" srun --het-group=0,1 --map-by=node whereami
+    assert_message 'heterogeneous step'
+}
+
+@test "a job that has shrunk is planned on the nodes that it has left" {
+    in_job bash -c 'scontrol update JobId=$SLURM_JOB_ID NodeList=n1,n3 > /dev/null && srun -n4 --map-by=node whereami'
+    assert_nodes 'n1 n3 n1 n3'
+}
+
+@test "one line says that bindings on another machine's topology are not applied" {
+    use_unlike_nodes
+    in_job srun -N2 -n4 --bind-to=core true
+    assert_success
+    assert_message 'the bindings are not applied' topology=
+}
+
+@test "a host file may be a pipe, and may describe more than the job has" {
+    launch salloc -Q -w n2 -n2 bash -c 'srun -n2 --hostfile=<(echo n2 slots=8) whereami'
+    assert_nodes 'n2 n2'
+    launch bash -c 'srun --hostfile=<(echo n2 slots=1; echo n3) --bind-to=none whereami'
+    assert_nodes 'n2 n3 n3 n3 n3 n3 n3 n3 n3'
+}
+
+@test "placement needs no access to Slurm's table of nodes" {
+    start_cluster --nodes 2 --cpus 2 --aliases --conf PrivateData=nodes,jobs
+    launch scontrol show node
+    assert_failure
+    launch salloc -Q -N2 --exclusive srun --host=host2,n1 --bind-to=core whereami
+    assert_nodes 'n2 n1'
+    launch srun --host=host2,N1 --bind-to=core whereami
+    assert_nodes 'n2 n1'
+    launch salloc -Q -N2 --exclusive muster plan -n1 --bind-to=core
+    assert_success
 }
 
 @test "sbatch's options are defaults, localhost is srun's node, and nested steps start afresh" {

@@ -89,7 +89,7 @@ remove_slurms_pmix() {
         assert_success
         assert_equal "n3 n3 n1" "$(awk '{ print $8 }' <<< "$output" | xargs)"
     done
-    # This one depends on the hardware, so it goes through salloc.
+    # This one depends on the hardware, so it gets its job first.
     assert_served srun --mpi=pmix --map-by=ppr:1:package -n2
 }
 

@@ -75,6 +75,39 @@ need_slurm() { slurm_is_at_least "$1" || skip "is about Slurm $1 and later"; }
     assert_success
 }
 
+@test "srun --wait-for-children is refused" {
+    need_slurm 25.05
+    launch srun --mpi=muster --wait-for-children touch ran
+    assert_failure
+    assert_message --wait-for-children
+    [[ ! -e ran ]]
+}
+
+@test "placement holds where Slurm orders nodes by the network" {
+    start_cluster --nodes 3 --cpus 2 --conf TopologyPlugin=topology/tree --file 'topology.conf=SwitchName=a Nodes=n1,n3' \
+        --file 'topology.conf=SwitchName=b Nodes=n2' --file 'topology.conf=SwitchName=top Switches=a,b'
+    local job=(salloc --quiet -N3 --exclusive)
+    launch "${job[@]}" srun --map-by=ppr:2:node whereami
+    assert_success
+    assert_equal "n1 n2 n3" "$(sort -n <<< "$output" | cut -d' ' -f2 | uniq | sort | xargs)"
+    launch "${job[@]}" srun --host=n1:2,n2:2,n3:1 whereami
+    assert_nodes 'n1 n1 n2 n2 n3'
+    launch srun --host=n1:2,n2:2,n3:2 whereami
+    assert_nodes 'n1 n1 n2 n2 n3 n3'
+}
+
+@test "on a Slurm that lacks a private symbol, Muster's steps are refused and others run" {
+    start_cluster --nodes 1
+    # In place of such a Slurm, a plugin that asks for another name.
+    inside --user root sh -c 'sed -i s/slurm_option_isset/slurm_option_issez/ $(find /run/cluster/muster -name muster.so)'
+    for option in --mpi=muster --muster --host=n1; do
+        launch salloc --quiet sh -c "srun $option touch ran; srun --immediate echo free"
+        assert_message "no slurm_option_issez"
+        assert_output free
+        [[ ! -e ran ]]
+    done
+}
+
 # A plain, a heterogeneous, a placed and a failing step, on the test's own cluster.
 assert_steps_work() {
     local job=(salloc --quiet -N2 --exclusive)

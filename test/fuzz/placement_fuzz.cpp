@@ -32,6 +32,7 @@ std::vector<std::string> examples() {
         "h# comment\r\na slots=2 max_slots=4\nb:3 /* more */\nn[1-2] // end\n",
         "rrank 0=a slot=0-1\nrank 1=+n1 slot=1:0,2;0:*\n",
         "a-np 2 --host a,b -x SET -x NEW=1 --map-by core ./a 'b c' \"d\"\n# comment\n-n 1 --wdir /tmp ./e\n",
+        "a-n 1 -env A 1 -genvlist SET \\\n ./a : ./b\n",
     };
 }
 

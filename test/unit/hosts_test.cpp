@@ -47,10 +47,28 @@ TEST(Hosts, AListWithoutCountsIsAFilterForMoreRanks) {
 }
 
 TEST(Hosts, EmptyNodesRunNoStep) {
-    planner.allocation.claim_if_empty = [](NodeIndex node) { return number(node) % 2 == 1; };
-    check_plans(planner, {{"--host=+e", "b d"}, {"--host=a,+e:1", "a b"}});
-    check_refusals(planner, {{"--host=+e:3", R"("+e:3" needs 3 empty nodes, but the allocation has 2 (b,d))"},
-                             {"--host=b,d,+e", "the allocation has none"}});
+    planner.allocation.is_busy = [](NodeIndex node) { return number(node) % 2 == 0; };
+    check_plans(planner, {{"--host=+e", "b d"}, {"--host=a,+e:1", "a b"}, {"--host=+e:3", "b d a"}});
+    // A step that overlaps others would not wait for a busy node.
+    check_refusals(
+        planner, {{"--overlap --host=+e:3", R"("+e:3" needs 3 empty nodes, but the allocation has 2 (b,d))"},
+                  {"--host=b,d,+e", "the allocation has none"}});
+}
+
+TEST(Hosts, ANodeWithoutSlotsIsLeftOut) {
+    check_plans(planner, {{"--host=a:0,b:2", "b b"},
+                          {"--hostfile={}", "b", "a slots=0\nb slots=1\n"},
+                          {"--hostfile={}", "b", "a:0\nb:1\n"}});
+}
+
+TEST(Hosts, AFileMayHaveMoreSlotsThanTheJob) {
+    for (AllocatedNode& node : planner.allocation.nodes)
+        node.cpus = node.cores = 2;
+    check_plans(planner,
+                {{"--hostfile={} -n2", "b b", "b slots=8\n"}, {"--hostfile={}", "b b a a", "b:8\na:8\n"}});
+    check_refusals(planner, {{"--hostfile={} -n3", "too few slots", "b slots=8\n"},
+                             {"--hostfile={} --map-by=seq", "too few slots", "b\nb\nb\n"},
+                             {"--hostfile=/dev/zero", "/dev/zero"}});
 }
 
 TEST(Hosts, NamesMatchExactlyOrUniquely) {
@@ -88,7 +106,7 @@ TEST(Hosts, BadListsAreRefusedWithTheirCause) {
             {"--host=+n-1", "a relative entry"},
             {"--host=+e:0", "the node count"},
             {"--host=a:x", R"("a:x": the slot count "x" is not a number from 1)"},
-            {"--host=a:0", "the slot count"},
+            {"--host=a:0", "every node is excluded or has no slot"},
             {"--host=a:", "the slot count"},
             {"--host=a:99999999999", "the slot count"},
             {"--host=:2", "a host name has"},
@@ -141,7 +159,7 @@ TEST(Hosts, BadFilesAreRefusedWithTheirLine) {
             {"--hostfile={}", R"(:3: "z" is outside the allocation)", "a\n\nz\n"},
             {"--hostfile={}", R"(:2: "slotz=2" is unknown; a line is HOST [slots=N])", "a\r\nb slotz=2\r\n"},
             {"--hostfile={}", R"(:1: "4" is unknown)", "a 4\n"},
-            {"--hostfile={}", R"(:1: the slot count "0")", "a slots=0\n"},
+            {"--hostfile={}", R"(:1: the slot count "-1")", "a slots=-1\n"},
             {"--hostfile={}", "a second count", "a:2 slots=2\n"},
             {"--hostfile={}", R"(:2: "a" sets the slots of a, which is already listed)",
              "a slots=1\na slots=2\n"},

@@ -1,9 +1,9 @@
 #include "run_until.hpp"
 
+#include <muster/base/tcp.hpp>
 #include <muster/net/dialer.hpp>
 #include <muster/net/link.hpp>
 #include <muster/net/listener.hpp>
-#include <muster/net/tcp.hpp>
 
 #include <sys/socket.h>
 

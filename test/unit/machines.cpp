@@ -44,6 +44,17 @@ muster::Topology with(const std::vector<Adapter>& adapters, const std::string& p
     return muster::Topology::unpack(xml(adapters, processors));
 }
 
+muster::Topology with_gpus(const std::vector<unsigned>& numa_nodes) {
+    std::string text = xml({});
+    for (unsigned bus = 1; const unsigned node : numa_nodes)
+        text.insert(
+            text.find(muster::formatted(R"(<object type="NUMANode" os_index="{}")", node)),
+            muster::formatted(
+                R"(<object type="PCIDev" pci_busid="0000:{:02x}:00.0" pci_type="0302 [10de:20b0] [0000:0000] 00"/>)",
+                bus++));
+    return muster::Topology::unpack(text);
+}
+
 muster::Topology with_latencies(const std::vector<Adapter>& adapters) {
     return muster::Topology::unpack(replaced(xml(adapters, "package:3 [numa] core:2 pu:1"), "</topology>", R"(
 <distances2 type="NUMANode" nbobjs="3" kind="5" indexing="os">

@@ -21,6 +21,9 @@ muster::Topology with(const std::vector<Adapter>& adapters, const std::string& p
 /// other.
 muster::Topology with_latencies(const std::vector<Adapter>& adapters);
 
+/// two_packages, with a GPU beside each of these NUMA nodes.
+muster::Topology with_gpus(const std::vector<unsigned>& numa_nodes);
+
 /// `text` with `from`, which must occur, replaced everywhere.
 std::string replaced(std::string text, const std::string& from, const std::string& to);
 

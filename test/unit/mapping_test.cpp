@@ -147,7 +147,9 @@ TEST(Mapping, ContradictionsNameBothOptions) {
                        {"--cpu-bind=cores --bind-to=core", "--cpu-bind=cores and --bind-to=core contradict"},
                        {"--map-by=slot:PE=2 --bind-to=package", "contradicts --bind-to=package"},
                        {"--ntasks-per-socket=1 --bind-to=core", "write --map-by=ppr:N:package"},
-                       {"--het-group=0 --host=a", "heterogeneous"},
+                       {"--relative=1 --host=a", "--relative and Muster's placement options"},
+                       {"-m arbitrary -w a,b --map-by=node", "--distribution=arbitrary and --map-by=node"},
+                       {"-m arbitrary -w a,b --host=a", "--distribution=arbitrary and a list of hosts"},
                    });
 }
 

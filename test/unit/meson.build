@@ -4,6 +4,7 @@ configure_file(output: 'test_config.hpp', configuration: {
 
 unit_sources = files(
   'cleanup_list_test.cpp',
+  'defaults_test.cpp',
   'fabric_test.cpp',
   'failure_test.cpp',
   'formats_test.cpp',
@@ -17,7 +18,7 @@ unit_sources = files(
   'pmi_test.cpp',
   'programs_test.cpp',
   'rank_map_test.cpp',
-  'srun_line_test.cpp',
+  'slurm_step_test.cpp',
   'task_variables_test.cpp',
   'topology_test.cpp',
 )

@@ -1,7 +1,6 @@
 #include "planning.hpp"
 
 #include <muster/base/text.hpp>
-#include <muster/request/srun_line.hpp>
 #include <muster/step/hostlist.hpp>
 
 using namespace muster;
@@ -36,16 +35,41 @@ HardwareSource Planner::source() {
     };
 }
 
-Request Planner::request(const std::string& options, std::string_view contents) {
-    std::vector<std::string> words;
-    for (const std::string_view word : split(options, ' '))
-        words.push_back(word.ends_with("{}") ? std::string(word.substr(0, word.size() - 2)) + file(contents)
-                                             : std::string(word));
-    const SrunLine line = parse_srun_line(words);
+SrunSettings Planner::settings(const std::string& options, std::string_view contents) {
+    const std::map<char, std::string> long_names{{'n', "ntasks"},    {'N', "nodes"},   {'c', "cpus-per-task"},
+                                                 {'w', "nodelist"},  {'x', "exclude"}, {'m', "distribution"},
+                                                 {'O', "overcommit"}};
+    SrunSettings all;
+    std::string* value = nullptr;
+    for (std::string_view word : split(options, ' ')) {
+        if (word.starts_with('-')) {
+            const bool is_long = word.starts_with("--");
+            const std::size_t end = is_long ? std::min(word.find('='), word.size()) : 2;
+            value =
+                &(all[is_long ? std::string(word.substr(2, end - 2)) : long_names.at(word[1])] = {"", true})
+                     .value;
+            word.remove_prefix(std::min(end + (is_long ? 1 : 0), word.size()));
+        } else if (value == nullptr || !value->empty()) {
+            value = &all["command"].value;
+        }
+        *value = word.ends_with("{}") ? std::string(word.substr(0, word.size() - 2)) + file(contents)
+                                      : std::string(word);
+    }
+    return all;
+}
+
+Request Planner::request(const SrunSettings& all) {
     PlacementTexts texts;
-    for (const SrunOption& option : line.options)
-        if (std::string* text = text_of_option(texts, option.name)) *text = option.value;
-    return make_request(texts, step_shape(line, {}), line.command, {{"HOME", "/home/alice"}}, read_file);
+    for (const auto& [name, setting] : all)
+        if (std::string* text = text_of_option(texts, name)) *text = setting.value;
+    return make_request(texts, step_shape(all, {}),
+                        all.contains("command") ? std::vector{all.at("command").value}
+                                                : std::vector<std::string>{},
+                        {{"HOME", "/home/alice"}}, read_file);
+}
+
+Request Planner::request(const std::string& options, std::string_view contents) {
+    return request(settings(options, contents));
 }
 
 Placement Planner::place(const std::string& options, std::string_view contents) {

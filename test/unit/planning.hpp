@@ -22,6 +22,8 @@ public:
     std::string file(std::string_view contents);
 
     /// `options` are srun's, between blanks. A word may end in {}, which stands for a file of `contents`.
+    muster::SrunSettings settings(const std::string& options, std::string_view contents = "");
+    static muster::Request request(const muster::SrunSettings& all);
     muster::Request request(const std::string& options, std::string_view contents = "");
     muster::Placement place(const std::string& options, std::string_view contents = "");
     /// Each rank as NODE, or NODE:CPUS if it is bound, such as "a:0-1 a:2-3 b:0-1".

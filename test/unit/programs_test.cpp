@@ -1,6 +1,7 @@
 #include "planning.hpp"
 
 #include <muster/base/text.hpp>
+#include <muster/request/multi_prog.hpp>
 
 using namespace muster;
 
@@ -42,12 +43,37 @@ TEST(Programs, LinesAreReadAsPeopleWriteThem) {
     CHECK_TEXT_EQUAL("./one|-n|a b||$x y|http://z", join(program.argv, "|"));
 }
 
+TEST(Programs, HydrasVariablesAndContinuedLinesAreRead) {
+    const Request request = planner.request(
+        "--app={}",
+        "-n 1 -env A 1 -env B=2 \\\r\n  -envlist HOME,UNSET ./one a\\ \nb # no more \\\n-genv A 0 -genv C '' ./two \\");
+    CHECK_EQUAL(2, request.programs.size());
+    CHECK_TEXT_EQUAL("./one|ab", join(request.programs[0].argv, "|"));
+    CHECK_TEXT_EQUAL("A=1 B=2 C= HOME=/home/alice",
+                     join(environment_entries(request.programs[0].environment), " "));
+    CHECK_TEXT_EQUAL("./two", join(request.programs[1].argv, "|"));
+    CHECK_TEXT_EQUAL("A=0 C=", join(environment_entries(request.programs[1].environment), " "));
+}
+
+TEST(Programs, ReachSlurmWordForWord) {
+    std::vector<Application> applications{{.ranks = {Rank{0}, 2}, .argv = {"a b", "", "it's", "%t\\", "#"}},
+                                          {.ranks = {Rank{2}, 1}, .argv = {"two"}}};
+    const auto read = parse_multi_prog(multi_prog_text(applications), 3);
+    CHECK(read.at(0).argv == applications[0].argv);
+    CHECK_TEXT_EQUAL("2", read.at(1).ranks.text());
+    applications[1].argv.resize(128, "x");
+    CHECK_ERROR("two has 127 arguments", multi_prog_text(applications));
+    applications[1].argv = {"two", "a\nb"};
+    CHECK_ERROR("line break", multi_prog_text(applications));
+}
+
 TEST(Programs, BadLinesAreRefusedWithTheirNumber) {
     check_refusals(
         planner, {
                      {"--app={}", R"(:2: the option "--mca" is unknown)", "-n 1 one\n--mca x y two\n"},
                      {"--app={}", ":1: the line names no program", "-n 1\n"},
                      {"--app={}", R"("-n" needs a value)", "-n\n"},
+                     {"--app={}", R"("-env" needs a name and a value)", "-env A\n"},
                      {"--app={}", "repeats", "-n 1 -n 2 one\n"},
                      {"--app={}", "never closed", "one 'a\n"},
                      {"--app={}", "no variable that is set", "-x UNSET one\n"},
@@ -69,7 +95,7 @@ TEST(Programs, ChildrenGoIntoFreeSlotsAndCpus) {
         .running = {planner.place("--host=a:2 --map-by=package --bind-to=core"), planner.place("--host=b")}};
     const auto children = [&](std::vector<SpawnApplication> applications) {
         spawn.applications = std::move(applications);
-        return place(make_request(spawn, read_file), planner.allocation, planner.source());
+        return place(make_request(spawn, {}, read_file), planner.allocation, planner.source());
     };
     CHECK_TEXT_EQUAL("a a b b b", planner.text_of(children({{{"one"}, 1}, {{"two"}, 4}})));
     CHECK_TEXT_EQUAL("b b b", planner.text_of(children({{.argv = {"one"}, .count = 3, .host = "b"}})));

@@ -11,10 +11,11 @@ namespace muster {
 struct Command {
     std::vector<std::string> argv;
     Environment environment;
-    /// Element i becomes the program's descriptor i; -1 is /dev/null. It inherits no other.
+    /// Element i becomes the program's descriptor i; -1 is /dev/null.
     std::vector<int> descriptors = {0, 1, 2};
-    std::string directory;    ///< Empty: the caller's.
-    bool own_session = false; ///< Out of reach of the terminal's Ctrl-C and Ctrl-Z.
+    std::string directory;        ///< Empty: the caller's.
+    bool own_session = false;     ///< Out of reach of the terminal's Ctrl-C and Ctrl-Z.
+    bool inherits_others = false; ///< Also the descriptors that do not close on exec.
 };
 
 /// Starts `command` with default signal handling. Throws Error if it cannot be executed.

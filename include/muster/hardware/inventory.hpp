@@ -11,6 +11,7 @@ struct NodeHardware {
     std::uint64_t memory = 0;
     std::vector<FabricDevice> devices; ///< With today's port states.
     std::string granted_cpus;          ///< Those that the job may use, as CpuSet::parse() reads them.
+    bool is_real = true;               ///< Not if topology= describes another machine.
 };
 
 /// The hardware of a list of nodes.

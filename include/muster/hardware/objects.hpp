@@ -16,6 +16,8 @@ std::string pci_identity(hwloc_obj_t device);
 /// The CPUs nearest to an I/O object.
 CpuSet cpus_near(const Topology& topology, hwloc_obj_t device);
 std::vector<hwloc_obj_t> objects_of(const Topology& topology, hwloc_obj_type_t type);
+/// NVIDIA's, AMD's and Intel's, in the order of their PCI addresses, which is how Slurm numbers them.
+std::vector<hwloc_obj_t> gpus_of(const Topology& topology);
 /// The names of the ways to bind that the node has, such as "set_thisproc_cpubind".
 std::vector<std::string> cpu_binding_support(const Topology& topology);
 std::vector<std::string> memory_binding_support(const Topology& topology);

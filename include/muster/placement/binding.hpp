@@ -14,6 +14,7 @@ struct Hardware {
     CpuSet granted;
     /// With today's port states, where those are known.
     std::vector<FabricDevice> devices = fabric_devices(topology);
+    bool is_real = true; ///< Not if topology= describes another machine.
 };
 
 /// The masks of the ranks that the node `name` runs, which `ranks` lists in ascending order. An empty mask

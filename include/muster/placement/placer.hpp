@@ -16,10 +16,6 @@ using HardwareSource = std::function<std::vector<const Hardware*>(const std::vec
 /// in the allocation's order. Throws Error if the request cannot be met in full.
 Placement place(const Request& request, const Allocation& allocation, const HardwareSource& hardware);
 
-/// The binding alone, for a step whose nodes Slurm has yet to choose and fill. Nothing if the request needs
-/// more than block or cyclic order. `cpus_per_core` is how Slurm counts.
-std::optional<BindingPlan> bind_anywhere(const Request& request, std::uint32_t cpus_per_core);
-
 /// The nodes of `cluster` that the request names, to be asked of Slurm. None if some program names none.
 /// Throws Error for an entry that makes sense only in an allocation.
 std::vector<std::string> requested_nodes(const Request& request, const Allocation& cluster);

@@ -40,9 +40,11 @@ using TaskNews = std::variant<TaskArrived, TaskEnded>;
 struct TaskSetup {
     Environment set;
     std::vector<std::string> unset;
-    std::vector<std::uint32_t> cpus; ///< OS indexes. Empty: the mask stays.
-    std::string notice;              ///< For the task to say once all this holds.
-    MUSTER_FIELDS(set, unset, cpus, notice)
+    std::vector<std::uint32_t> cpus;         ///< OS indexes. Empty: the mask stays.
+    std::vector<std::uint32_t> memory_nodes; ///< For the memory policy that the task has. Empty: it stays.
+    std::string directory;                   ///< Empty: it stays.
+    std::string notice;                      ///< For the task to say once all this holds.
+    MUSTER_FIELDS(set, unset, cpus, memory_nodes, directory, notice)
 };
 
 } // namespace muster

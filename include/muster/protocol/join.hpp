@@ -16,6 +16,11 @@ constexpr int coordinator_listener_fd = 3;
 /// Tells the srun of a spawned step where its parent's coordinator listens, and which request it serves.
 constexpr const char* spawn_socket_variable = "SLURM_MUSTER_SPAWN_SOCKET";
 constexpr const char* spawn_number_variable = "SLURM_MUSTER_SPAWN_NUMBER";
+/// That srun inherits a file with the SpawnRequest as this descriptor.
+constexpr int spawn_request_fd = 3;
+
+/// Throws Error unless a coordinator may open enough descriptors for so many nodes.
+void check_descriptor_limit(std::uint64_t nodes);
 
 struct JoinRequest {
     std::string version;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <muster/protocol/launch_message.hpp>
+#include <muster/step/rank_table.hpp>
 #include <muster/step/spawn.hpp>
 
 #include <chrono>
@@ -45,6 +46,16 @@ struct Hello {
     std::string library;        ///< Such as "OpenPMIx 4.2". Shims pass on data in its format.
     bool has_omni_path = false; ///< With an active port.
     MUSTER_FIELDS(endpoint, library, has_omni_path)
+};
+
+/// For --display-map, by local rank. The tasks are held until the map of all nodes has been printed.
+struct Masks {
+    std::vector<RankTable::Cell> cells;
+    MUSTER_FIELDS(cells)
+};
+
+struct MapPrinted {
+    MUSTER_FIELDS()
 };
 
 /// A rank's connection has broken, and its exit status will follow in a Failure. Until then, other nodes'
@@ -228,8 +239,8 @@ struct Log {
 
 using ToCoordinator =
     std::variant<Failure, Hello, RankDisconnected, Waiting, RankExit, Late, Leaving, CleanedUp, Locate,
-                 Unreachable, ServiceRequest, Connection, Event, Log, Signalled>;
-using ToShim = std::variant<Dismissed, Terminate, WhoIsLate, Located, Answer, Event>;
+                 Unreachable, ServiceRequest, Connection, Event, Log, Signalled, Masks>;
+using ToShim = std::variant<Dismissed, Terminate, WhoIsLate, Located, Answer, Event, MapPrinted>;
 
 // Between shims. The data is the frame's payload.
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Only the plugin on a node knows the site's arguments there, so it hands muster-probe the one that it needs.
+// Only the plugin on a node knows the site's arguments there, so it hands the probe the one that it needs.
 namespace muster {
 
 /// Set in a probe step.

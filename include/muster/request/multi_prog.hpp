@@ -9,4 +9,7 @@ namespace muster {
 /// task has no line.
 std::vector<Application> parse_multi_prog(std::string_view text, std::uint32_t tasks);
 
+/// The file that gives Slurm these applications, word for word. Throws Error for what it cannot hold.
+std::string multi_prog_text(const std::vector<Application>& applications);
+
 } // namespace muster

@@ -2,6 +2,7 @@
 
 #include <muster/request/host_spec.hpp>
 #include <muster/request/policy.hpp>
+#include <muster/request/step_shape.hpp>
 #include <muster/step/spawn.hpp>
 
 #include <functional>
@@ -17,21 +18,6 @@ struct PlacementTexts {
     std::string rankfile;
     std::string app;
     PolicyTexts policy;
-};
-
-/// srun's own options that bear on placement.
-struct StepShape {
-    std::optional<std::uint32_t> ranks;          ///< -n
-    std::optional<std::uint32_t> ranks_per_node; ///< --ntasks-per-node
-    std::uint32_t min_nodes = 0;                 ///< -N; 0 if not given.
-    std::uint32_t max_nodes = 0;
-    std::uint32_t cpus_per_task = 1;      ///< -c
-    bool cpus_per_task_inherited = false; ///< From the job, so that PE= overrides it.
-    bool overcommit = false;
-    std::string nodelist;     ///< -w
-    std::string exclude;      ///< -x
-    std::string distribution; ///< -m
-    std::string cpu_bind;     ///< --cpu-bind
 };
 
 /// One application, and how it wants to be placed.
@@ -66,10 +52,19 @@ using FileReader = std::function<std::string(const std::string& path, std::size_
 Request make_request(const PlacementTexts& texts, const StepShape& shape,
                      const std::vector<std::string>& argv, const Environment& environment,
                      const FileReader& read);
-Request make_request(const SpawnRequest& spawn, const FileReader& read);
+Request make_request(const SpawnRequest& spawn, const StepShape& shape, const FileReader& read);
 
 /// Whether Muster binds the ranks. If it binds one program's it binds all, to keep them apart.
 bool binds(const Request& request);
+
+/// Whether any program has a list of nodes, or a rank file has.
+bool has_lists(const Request& request);
+
+/// srun's own placement options, and those of sbatch or salloc that nothing on its command line overrides.
+PlacementTexts with_defaults(PlacementTexts own, PlacementTexts inherited, const StepShape& shape,
+                             bool has_command);
+/// Whether they ask for anything.
+bool is_empty(const PlacementTexts& texts);
 
 /// The member of `texts` for one of placement_options, or null for a switch.
 std::string* text_of_option(PlacementTexts& texts, std::string_view name);

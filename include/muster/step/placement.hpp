@@ -18,17 +18,19 @@ struct BindingPolicy {
     std::uint32_t per_object = 0; ///< So many fill an object before the next. 0: one to each in turn.
     std::string device;           ///< A device's name, or "network". Its nearest CPUs are filled first.
     Order order = Order::mapping;
-    Level bind = Level::node; ///< Level::node leaves the ranks unbound.
-    std::uint32_t width = 1;  ///< CPUs for each rank.
-    bool hwthreads = false;   ///< A CPU is a hardware thread, not a core.
-    bool required = false;    ///< If the node cannot do it, fail instead of leaving the ranks unbound.
-    bool overload = false;    ///< Ranks may share CPUs when there are too few.
-    std::string cpu_set;      ///< The logical indexes of the CPUs to use. Empty: all that are granted.
+    Level bind = Level::node;  ///< Level::node leaves the ranks unbound.
+    std::uint32_t width = 1;   ///< CPUs for each rank.
+    bool hwthreads = false;    ///< A CPU is a hardware thread, not a core.
+    bool required = false;     ///< If the node cannot do it, fail instead of leaving the ranks unbound.
+    bool overload = false;     ///< Ranks may share CPUs when there are too few.
+    bool may_straddle = false; ///< Slurm picks the CPUs, so a rank may have to take them where they are.
+    std::uint32_t threads_per_core = 0; ///< How many of each core's threads may be used. 0: all.
+    std::string cpu_set; ///< The logical indexes of the CPUs to use. Empty: all that are granted.
     /// A rank file's distinct CPU lists, and which of them each rank has.
     std::vector<std::string> cpu_lists;
     std::vector<std::uint32_t> cpu_list_of_rank;
-    MUSTER_FIELDS(map, per_object, device, order, bind, width, hwthreads, required, overload, cpu_set,
-                  cpu_lists, cpu_list_of_rank)
+    MUSTER_FIELDS(map, per_object, device, order, bind, width, hwthreads, required, overload, may_straddle,
+                  threads_per_core, cpu_set, cpu_lists, cpu_list_of_rank)
 };
 
 /// CPUs that running steps use, and that a spawned step avoids.
@@ -43,20 +45,40 @@ struct BindingPlan {
     /// One for each application, or one that all share. None: Slurm's binding stays.
     std::vector<BindingPolicy> policies;
     std::vector<BusyCpus> busy;
+    bool by_slurm = false;     ///< Slurm has the policies' masks, and has applied them.
+    bool local_memory = false; ///< The memory policy follows the mask.
+    /// Slurm binds no GPUs for a node's only task. These are the positions, among the step's, of those to
+    /// show it.
+    std::vector<std::uint32_t> gpus_of_lone_task;
+    bool display_map = false;
     bool report_bindings = false;
     /// The values of PMIX_MAPBY, PMIX_RANKBY and PMIX_BINDTO; empty where Slurm decided.
     std::string map_by;
     std::string rank_by;
     std::string bind_to;
-    MUSTER_FIELDS(policies, busy, report_bindings, map_by, rank_by, bind_to)
+    MUSTER_FIELDS(policies, busy, by_slurm, local_memory, gpus_of_lone_task, display_map, report_bindings,
+                  map_by, rank_by, bind_to)
 };
 
-/// What muster-place leaves for the srun that it starts. The layout lists nodes in placement's order,
-/// which need not be the step's. It has no ranks if the choice of nodes was left to Slurm.
+/// Whether --display-map has masks, which only the nodes know for certain.
+inline bool shows_masks(const BindingPlan& plan) {
+    return plan.display_map && !plan.policies.empty();
+}
+
+/// What one application's tasks have that srun does not give them.
+struct ProgramSetup {
+    std::string directory; ///< Empty: the step's.
+    Environment environment;
+    MUSTER_FIELDS(directory, environment)
+};
+
+/// The layout has no ranks while it is left to Slurm.
 struct Placement {
     Layout layout;
     BindingPlan binding;
-    MUSTER_FIELDS(layout, binding)
+    std::vector<ProgramSetup> setups; ///< One for each application, one that all share, or none.
+    bool any_order = false;           ///< Slurm may put the layout on other nodes of the same kind.
+    MUSTER_FIELDS(layout, binding, setups, any_order)
 };
 
 } // namespace muster

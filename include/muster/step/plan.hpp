@@ -31,12 +31,13 @@ struct Plan {
     std::string universe; ///< The part of the namespaces' names that all steps of the universe share.
     StepDescription step;
     BindingPlan binding;
+    std::vector<ProgramSetup> setups;
     FabricKey key;
     Environment forwarded;
     std::optional<PortRange> ports; ///< srun's, for a node whose plugstack.conf names none.
     bool debug = false;
     std::map<std::string, std::string> presets; ///< The values that a parent has given to PMI's spawn.
-    MUSTER_FIELDS(universe, step, binding, key, forwarded, ports, debug, presets)
+    MUSTER_FIELDS(universe, step, binding, setups, key, forwarded, ports, debug, presets)
 };
 
 /// What clients call a step: UNIVERSE@N, with N from 1. Open MPI 5 makes its job ids of those two parts, so

@@ -9,6 +9,8 @@ struct RankTable {
     struct Cell {
         std::string cpus; ///< OS indexes. Empty if unbound.
         std::string picture;
+        auto operator<=>(const Cell&) const = default;
+        MUSTER_FIELDS(cpus, picture)
     };
 
     std::vector<std::string> nodes;

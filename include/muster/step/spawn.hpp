@@ -8,8 +8,8 @@ namespace muster {
 struct SpawnApplication {
     std::vector<std::string> argv;
     std::uint32_t count = 0;
-    std::string directory;   ///< Empty: muster-place's own.
-    Environment environment; ///< On top of muster-place's own.
+    std::string directory;   ///< Empty: the parent srun's.
+    Environment environment; ///< On top of the parent srun's.
     std::string host;
     std::string hostfile;
     std::string map_by;
@@ -17,12 +17,11 @@ struct SpawnApplication {
     MUSTER_FIELDS(argv, count, directory, environment, host, hostfile, map_by, bind_to)
 };
 
-/// What `muster-place --spawn FD` reads from FD, encoded.
+/// What the coordinator gives the srun of a spawned step, in place of placement options and a command.
 struct SpawnRequest {
     std::vector<SpawnApplication> applications;
     std::vector<Placement> running; ///< The steps whose slots and CPUs are taken.
-    std::string srun = "srun";      ///< The path of the srun to start it with.
-    MUSTER_FIELDS(applications, running, srun)
+    MUSTER_FIELDS(applications, running)
 };
 
 } // namespace muster

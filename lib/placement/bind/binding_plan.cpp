@@ -1,9 +1,5 @@
 #include "binding_plan.hpp"
 
-#include <muster/placement/placer.hpp>
-
-#include <algorithm>
-
 namespace muster {
 namespace {
 
@@ -38,22 +34,6 @@ BindingPlan finish_binding(std::vector<Policy> policies, std::uint32_t size) {
     plan.rank_by = names.rank_by;
     plan.bind_to = names.bind_to;
     return plan;
-}
-
-std::optional<BindingPlan> bind_anywhere(const Request& request, std::uint32_t cpus_per_core) {
-    const Program& program = request.programs.front();
-    const Policy& policy = program.policy;
-    const bool chooses_nodes =
-        !program.origin.empty() || program.has_list() || request.rank_file || policy.no_local;
-    const bool counts_hardware =
-        policy.mapping == Mapping::ppr || policy.has_width || policy.span || policy.ranking == Ranking::span;
-    const bool names_hardware = !policy.binding.cpu_set.empty() || !policy.binding.device.empty();
-    if (chooses_nodes || counts_hardware || names_hardware) return std::nullopt;
-    if (!policy.binds) return BindingPlan{};
-    const StepShape& shape = request.shape;
-    return finish_binding(
-        {with_cpus_per_task(policy, shape.cpus_per_task, cpus_per_core)},
-        program.count.value_or(std::max(shape.min_nodes, 1U) * shape.ranks_per_node.value_or(1)));
 }
 
 } // namespace muster

@@ -6,6 +6,7 @@
 #include <muster/request/policy.hpp>
 
 #include <algorithm>
+#include <numeric>
 
 namespace muster {
 namespace {
@@ -55,6 +56,14 @@ public:
             if (!cpus.empty()) return assign_to(object, cpus);
         }
         return std::nullopt;
+    }
+
+    /// From all the objects' free CPUs.
+    std::optional<Binding> assign_straddling() {
+        Indexes all(node_.cpus.size());
+        std::iota(all.begin(), all.end(), 0);
+        const Indexes cpus = take_cpus(node_, all, policy_.width, true, used_);
+        return cpus.empty() ? std::nullopt : std::optional(assign_to(next_, cpus));
     }
 
     /// Starts again on the CPUs that are taken. A rank wider than its object gets the whole object.
@@ -145,6 +154,7 @@ Bindings assign_cpus(const NodeCpus& node, const BindingPolicy& policy, std::uin
     while (bindings.size() < count) {
         auto binding = assigner.assign(false);
         if (!binding && !policy.required) binding = assigner.assign(true);
+        if (!binding && policy.may_straddle) binding = assigner.assign_straddling();
         if (!binding && bound && !policy.overload) {
             if (policy.required) throw overload(node, policy, count, bindings.size());
             bound = false;

@@ -21,6 +21,17 @@ std::vector<CpuSet> needed_objects(const Topology& topology, Level level, const 
     return objects;
 }
 
+CpuSet first_threads(const Topology& topology, const CpuSet& cpus, std::uint32_t per_core) {
+    if (per_core == 0) return cpus;
+    CpuSet kept;
+    for (const CpuSet& core : objects_of(topology, Level::core, cpus)) {
+        const std::vector<unsigned> threads = core.expand();
+        for (std::size_t i = 0; i < threads.size() && i < per_core; ++i)
+            kept.add(threads[i]);
+    }
+    return kept;
+}
+
 /// A --cpu-set may name CPUs that this node lacks, because others may have them.
 std::vector<CpuSet> only_listed(std::vector<CpuSet> cpus, const BindingPolicy& policy) {
     if (policy.cpu_set.empty()) return cpus;
@@ -76,7 +87,7 @@ std::vector<CpuSet> objects_of(const Topology& topology, Level level, const CpuS
 
 NodeCpus view_node(const Hardware& hardware, const BindingPolicy& policy) {
     const Topology& topology = hardware.topology;
-    const CpuSet& granted = hardware.granted;
+    const CpuSet granted = first_threads(topology, hardware.granted, policy.threads_per_core);
     NodeCpus view;
     view.cpus = only_listed(needed_objects(topology, cpu_level(policy), granted), policy);
     CpuSet usable;

@@ -33,7 +33,7 @@ public:
         }
         if (!selection_.named) start_from_pool();
         if (selection_.hosts.empty())
-            throw Error("{}: every node is excluded; leave at least one", spec_.source);
+            throw Error("{}: every node is excluded or has no slot; leave at least one", spec_.source);
         for (HostSlots& host : selection_.hosts) {
             if (!spec_.bare_means_all || !marks_[number(host.node)].only_bare) continue;
             host.slots = host.ceiling;
@@ -83,14 +83,18 @@ private:
 
     std::vector<NodeIndex> take_empty(const HostEntry& entry) {
         std::vector<NodeIndex> nodes;
-        for (const HostSlots& host : rules_.pool.hosts) {
-            Mark& mark = marks_[number(host.node)];
-            if (mark.named || rules_.in_use(host.node) || !finder_.allocation().claim_if_empty(host.node))
-                continue;
-            mark.named = true;
-            nodes.push_back(host.node);
-            if (nodes.size() == entry.number) break;
-        }
+        const auto take = [&](bool busy) {
+            for (const HostSlots& host : rules_.pool.hosts) {
+                Mark& mark = marks_[number(host.node)];
+                if (entry.number != 0 && nodes.size() == entry.number) break;
+                if (mark.named || rules_.in_use(host.node) || finder_.allocation().is_busy(host.node) != busy)
+                    continue;
+                mark.named = true;
+                nodes.push_back(host.node);
+            }
+        };
+        take(false);
+        if (rules_.waits_for_steps && entry.number != 0) take(true);
         if (nodes.size() < std::max(entry.number, 1U))
             throw Error(
                 "{} needs {}, but the allocation has {}; a node is empty if the list does not name it, no "
@@ -102,7 +106,7 @@ private:
 
     void add(NodeIndex node, const HostEntry& entry) {
         Mark& mark = marks_[number(node)];
-        if (mark.excluded) return;
+        if (mark.excluded || entry.slots == 0) return;
         if (mark.pool == nullptr)
             throw Error("{} asks for {}, which {} leaves out", cite(spec_.source, entry), name_of(node),
                         rules_.pool_name);
@@ -123,6 +127,8 @@ private:
         const std::uint32_t more =
             host.implicit ? host.ceiling - std::min(host.slots, host.ceiling) : entry.slots;
         host.slots += more;
+        // A file may describe whole nodes, of which this job has only a part. mpirun takes that part too.
+        if (entry.line != 0) host.slots = std::min(host.slots, rules_.limit(node));
         check_slots(host, entry);
         if (selection_.sequence.empty() || selection_.sequence.back().node != node)
             selection_.sequence.push_back({node, 0});

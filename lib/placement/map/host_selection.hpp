@@ -33,6 +33,7 @@ struct SelectionRules {
     std::function<std::uint32_t(NodeIndex)> limit;
     /// Whether an earlier application runs there.
     std::function<bool(NodeIndex)> in_use;
+    bool waits_for_steps = false; ///< So that a busy node will be empty when the step starts.
 };
 
 /// Throws Error, naming the entry at fault.

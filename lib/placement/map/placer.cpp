@@ -15,9 +15,6 @@ namespace {
 using Mapping = Policy::Mapping;
 using Ranking = Policy::Ranking;
 
-/// Slurm counts a node's tasks in 16 bits, and reserves the last two values.
-constexpr std::uint32_t max_ranks_per_node = 65533;
-
 bool counts_objects(const Policy& policy) {
     const bool has_objects = policy.binding.map != Level::node || policy.mapping == Mapping::device;
     return has_objects && (policy.mapping == Mapping::ppr || policy.span);

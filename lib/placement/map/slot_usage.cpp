@@ -13,6 +13,13 @@ std::uint32_t less(std::uint32_t count, std::uint32_t taken) {
     return count - std::min(count, taken);
 }
 
+/// max_ranks where GPUs set no limit. If the job has none at all, Slurm says so.
+std::uint32_t slots_by_gpus(const StepShape& shape, const AllocatedNode& node) {
+    const auto gpus = static_cast<std::uint32_t>(node.gpus.size());
+    if (gpus != 0 && shape.gpus_per_task != 0) return gpus / shape.gpus_per_task;
+    return gpus != 0 && shape.tasks_per_gpu != 0 ? gpus * shape.tasks_per_gpu : max_ranks;
+}
+
 /// Drops the first `taken` ranks of each node.
 void skip_taken(std::vector<Selection::Run>& sequence, std::unordered_map<NodeIndex, std::uint32_t> taken) {
     for (Selection::Run& run : sequence) {
@@ -61,9 +68,11 @@ Selection SlotUsage::whole_allocation(const Program& program) {
         if (left_out[index]) continue;
         const AllocatedNode& node = allocation.nodes[index];
         const std::uint32_t by_cpus = slots_in(program, node.cpus);
+        const std::uint32_t by_gpus = slots_by_gpus(request_.shape, node);
         const std::uint32_t slots =
-            program.policy.binding.hwthreads ? by_cpus : std::min(by_cpus, node.cores);
-        const std::uint32_t tasks = request_.shape.overcommit ? node.tasks : std::min(node.tasks, by_cpus);
+            std::min({by_cpus, by_gpus, program.policy.binding.hwthreads ? by_cpus : node.cores});
+        const std::uint32_t tasks =
+            std::min({node.tasks, by_gpus, request_.shape.overcommit ? node.tasks : by_cpus});
         // The job's own task count is the default for the command line's program, as it is for mpirun.
         const bool as_submitted = tasks != 0 && request_.running.empty() && program.origin.empty();
         all.hosts.push_back({NodeIndex{index}, as_submitted ? tasks : slots, std::max(slots, tasks),
@@ -99,7 +108,7 @@ Selection SlotUsage::select(const Program& program) {
     const auto in_use = [&](NodeIndex node) { return taken_[number(node)] != 0; };
     for (const HostSpec* spec : {program.host_file.get(), program.hosts.get()}) {
         if (spec == nullptr) continue;
-        selection = select_hosts(*spec, {selection, pool_name, limit, in_use}, finder_);
+        selection = select_hosts(*spec, {selection, pool_name, limit, in_use, !shape.overlap}, finder_);
         pool_name = "--hostfile=" + spec->source;
     }
     keep_node_count(selection, program);
@@ -164,6 +173,8 @@ std::string SlotUsage::source_of(const Program& program) const {
     if (program.host_file) return program.host_file->source;
     if (!shape.nodelist.empty()) return "--nodelist=" + shape.nodelist;
     if (!request_.running.empty()) return "the allocation, beside the running ranks,";
+    if (shape.gpus_per_task + shape.tasks_per_gpu != 0 && !shape.gpu_rule.option.empty())
+        return formatted("the allocation, with {},", shape.gpu_rule.option);
     return shape.exclude.empty() ? "the allocation" : "the allocation without --exclude=" + shape.exclude;
 }
 

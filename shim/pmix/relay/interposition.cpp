@@ -1,7 +1,7 @@
 #include "interposition.hpp"
 
 #include <muster/base/error.hpp>
-#include <muster/net/tcp.hpp>
+#include <muster/base/tcp.hpp>
 
 #include <dlfcn.h>
 #include <fcntl.h>

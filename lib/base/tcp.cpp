@@ -1,18 +1,18 @@
 #include <muster/base/error.hpp>
-#include <muster/net/tcp.hpp>
+#include <muster/base/tcp.hpp>
 
 #include <ifaddrs.h>
 #include <net/if.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <sodium.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <random>
 
 namespace muster {
 namespace {
@@ -79,7 +79,7 @@ Descriptor listen_on(const std::optional<PortRange>& ports, Reach reach) {
     const PortRange range = ports.value_or(PortRange{0, 0});
     const std::uint32_t count = range.high - range.low + 1;
     // From a random place, so that concurrent steps do not all try the same ports.
-    const std::uint32_t start = randombytes_uniform(count);
+    const std::uint32_t start = count == 1 ? 0 : std::random_device()() % count;
     for (std::uint32_t tried = 0; tried < count; ++tried) {
         const auto port = static_cast<std::uint16_t>(range.low + (start + tried) % count);
         Descriptor socket = try_listening(reach == Reach::loopback ? "127.0.0.1" : "::", port);

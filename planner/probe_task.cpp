@@ -1,8 +1,8 @@
-// muster-probe: the task of a probe step.
+#include "probe_task.hpp"
+
 #include "probe_protocol.hpp"
 
 #include <muster/base/descriptor.hpp>
-#include <muster/base/environment.hpp>
 #include <muster/hardware/node_topology.hpp>
 #include <muster/protocol/probe_variables.hpp>
 
@@ -10,9 +10,7 @@
 
 #include <array>
 
-using namespace muster;
-using namespace muster::planner;
-
+namespace muster::planner {
 namespace {
 
 /// Reads names until it finds `node`, or there are no more.
@@ -36,7 +34,7 @@ void report(const std::string& node, const std::string& site_topology) {
         const bool is_real = site_topology.empty() || own.topology.is_this_machine();
         send(Summary{own.topology.signature(), own.topology.physical_memory(),
                      current_fabric_devices(own.topology),
-                     (is_real ? affinity_of(0) : own.topology.cpus()).text()});
+                     (is_real ? affinity_of(0) : own.topology.cpus()).text(), is_real});
         if (is_asked_for_topology(node)) send(PackedTopology{own.packed});
     } catch (const std::exception& error) {
         send(ProbeFailure{error.what()});
@@ -45,14 +43,9 @@ void report(const std::string& node, const std::string& site_topology) {
 
 } // namespace
 
-int main() {
-    try {
-        const Environment environment = parse_environment(environ);
-        report(lookup(environment, "SLURMD_NODENAME").value_or(""),
-               lookup(environment, probe_topology_variable).value_or(""));
-        return 0;
-    } catch (const std::exception& error) {
-        say(error.what());
-        return 1;
-    }
+void run_probe_task(const Environment& environment) {
+    report(lookup(environment, "SLURMD_NODENAME").value_or(""),
+           lookup(environment, probe_topology_variable).value_or(""));
 }
+
+} // namespace muster::planner

@@ -1,13 +1,15 @@
-#include "round_robin.hpp"
+#include "distribution.hpp"
 
 #include <muster/base/error.hpp>
-#include <muster/placement/slurm_distribution.hpp>
 #include <muster/step/hostlist.hpp>
 
 #include <algorithm>
 
 namespace muster {
 namespace {
+
+/// Slurm's arbitrary distribution takes quadratic time, part of it while slurmctld is locked.
+constexpr std::uint32_t max_arbitrary_ranks = 100'000;
 
 /// The layout in which nodes with these counts take `turn` ranks each, round after round.
 RankMap round_robin_map(const Counts& counts, std::uint32_t turn) {
@@ -20,12 +22,15 @@ RankMap round_robin_map(const Counts& counts, std::uint32_t turn) {
     return RankMap(node_of_rank);
 }
 
-/// Slurm's name for the layout, if it has one.
-std::optional<std::string> native_name(const RankMap& ranks, Counts slots, bool exact) {
+} // namespace
+
+bool is_uniform(const Counts& counts) {
+    return std::equal(counts.begin() + 1, counts.end(), counts.begin());
+}
+
+std::optional<std::string> regular_distribution(const RankMap& ranks, Counts slots, bool exact,
+                                                bool may_be_block) {
     const Counts counts = ranks.counts();
-    const auto is_uniform = [](const Counts& list) {
-        return std::equal(list.begin() + 1, list.end(), list.begin());
-    };
     // Slurm shares uneven counts out by the CPUs that are free at that moment.
     if (exact && !is_uniform(counts)) return std::nullopt;
     if (!std::equal(counts.begin(), counts.end(), slots.begin(), std::less_equal{})) {
@@ -36,7 +41,7 @@ std::optional<std::string> native_name(const RankMap& ranks, Counts slots, bool 
     const Counts one_each(counts.size(), 1);
     Counts even(counts.size());
     distribute(even, slots, ranks.size(), one_each);
-    if (even == counts && round_robin_map(counts, max_ranks) == ranks) return "block,NoPack";
+    if (may_be_block && even == counts && round_robin_map(counts, max_ranks) == ranks) return "block";
     if (even == counts && round_robin_map(counts, 1) == ranks) return "cyclic";
 
     // A plane gives each node one rank, then tops each up to the plane's size in turn, and goes on by planes.
@@ -51,30 +56,18 @@ std::optional<std::string> native_name(const RankMap& ranks, Counts slots, bool 
     return std::nullopt;
 }
 
-} // namespace
-
-Distribution distribution_for(const Layout& layout, const std::vector<std::uint32_t>& slots, bool exact) {
+std::string arbitrary_nodelist(const Layout& layout) {
     const RankMap& ranks = layout.ranks;
-    Distribution distribution{.options = {formatted("--ntasks={}", ranks.size())}};
-    if (const auto name = native_name(ranks, slots, exact)) {
-        distribution.options.insert(distribution.options.end(),
-                                    {formatted("--nodes={}", ranks.node_count()),
-                                     "--nodelist=" + layout.nodes, "--distribution=" + *name});
-        if (exact)
-            distribution.options.push_back(
-                formatted("--ntasks-per-node={}", ranks.size() / ranks.node_count()));
-        return distribution;
-    }
     if (ranks.size() > max_arbitrary_ranks)
         throw Error(
             "this layout of {} ranks is not block, cyclic or plane over nodes in the allocation's order, and Slurm's "
             "arbitrary distribution is too slow for more than {}; list the nodes in order, with equal counts",
             ranks.size(), max_arbitrary_ranks);
-    distribution.options.emplace_back("--distribution=arbitrary");
     const std::vector<std::string> names = expand_hostlist(layout.nodes);
+    std::string list;
     for (std::uint32_t rank = 0; rank < ranks.size(); ++rank)
-        distribution.host_file += names[number(ranks.node_of(Rank{rank}))] + "\n";
-    return distribution;
+        list += (rank == 0 ? "" : ",") + names[number(ranks.node_of(Rank{rank}))];
+    return list;
 }
 
 } // namespace muster

@@ -1,0 +1,138 @@
+#include "step_draft.hpp"
+
+#include <muster/base/text.hpp>
+#include <muster/step/hostlist.hpp>
+
+namespace muster {
+namespace {
+
+/// Whether any entry of the request's lists is one that `matches`.
+template <class Test>
+bool any_entry(const Request& request, Test matches) {
+    for (const Program& program : request.programs)
+        for (const HostSpec* spec : {program.hosts.get(), program.host_file.get()})
+            if (spec != nullptr && std::any_of(spec->entries.begin(), spec->entries.end(), matches))
+                return true;
+    return false;
+}
+
+bool is_some_empty_nodes(const HostEntry& entry) {
+    return entry.kind == HostEntry::Kind::empty && entry.number != 0;
+}
+
+/// +e:N names no node if Slurm can make the step wait for an empty one.
+bool user_names_nodes(const Request& request) {
+    const auto is_local = [](const Program& program) { return program.policy.no_local; };
+    return request.rank_file || !request.shape.nodelist.empty() || !request.running.empty() ||
+           std::any_of(request.programs.begin(), request.programs.end(), is_local) ||
+           any_entry(request, [&](const HostEntry& entry) {
+               return !is_some_empty_nodes(entry) || request.shape.overlap;
+           });
+}
+
+bool nodes_are_alike(const Allocation& allocation) {
+    return std::all_of(allocation.nodes.begin(), allocation.nodes.end(),
+                       [&](const AllocatedNode& node) { return node.kind == allocation.nodes.front().kind; });
+}
+
+std::vector<const AllocatedNode*> nodes_of(const Layout& layout, const Allocation& allocation) {
+    std::vector<const AllocatedNode*> nodes;
+    auto next = allocation.nodes.begin();
+    // The layout keeps the allocation's order.
+    for (const std::string& name : expand_hostlist(layout.nodes)) {
+        next = std::find_if(next, allocation.nodes.end(),
+                            [&](const AllocatedNode& node) { return node.name == name; });
+        nodes.push_back(&*next);
+    }
+    return nodes;
+}
+
+void add_setups(Placement& placement, const Request& request) {
+    const auto has_setup = [](const Program& program) {
+        return !program.directory.empty() || !program.environment.empty();
+    };
+    if (std::none_of(request.programs.begin(), request.programs.end(), has_setup)) return;
+    for (const Program& program : request.programs)
+        placement.setups.push_back({program.directory, program.environment});
+}
+
+void lay_out(StepDraft& draft) {
+    const Layout& layout = draft.step.placement.layout;
+    Counts slots;
+    for (const AllocatedNode* node : draft.nodes)
+        slots.push_back(node->cpus / draft.cpus_per_task);
+    const bool may_be_block = !draft.slurm.reorders_blocks || !draft.names_nodes || draft.nodes.size() == 1;
+    const auto regular = regular_distribution(layout.ranks, slots, draft.is_part, may_be_block);
+
+    draft.clear("ntasks-per-node");
+    draft.clear("ntasks-per-core");
+    draft.set("ntasks", std::to_string(layout.ranks.size()));
+    draft.set("nodes", std::to_string(draft.nodes.size()));
+    if (draft.names_nodes || !regular) {
+        draft.clear("exclude");
+        draft.set("nodelist", regular ? layout.nodes : arbitrary_nodelist(layout));
+    } else {
+        draft.clear("nodelist");
+    }
+    draft.step.placement.any_order = regular && !draft.names_nodes;
+    if (!regular) {
+        draft.set("distribution", "arbitrary");
+        if (!draft.allocation.granted && !draft.slurm.sizes_arbitrary_jobs && !draft.request.shape.overcommit)
+            draft.set("mincpus", std::to_string(draft.most_ranks() * draft.cpus_per_task));
+        return;
+    }
+    const bool is_plane = regular->starts_with("plane");
+    const char* over_packages = !draft.is_part || !draft.binds() || is_plane ? ""
+                                : draft.packs_cores                          ? ":block"
+                                                                             : ":cyclic";
+    draft.set("distribution", *regular + over_packages + (*regular == "block" ? ",NoPack" : ""));
+    if (draft.is_part) draft.set("ntasks-per-node", std::to_string(draft.counts.front()));
+}
+
+} // namespace
+
+void StepDraft::replace_items(const std::string& name, std::string_view prefix, const std::string& item) {
+    if (!settings.contains(name)) return;
+    const auto last = std::find_if(step.changes.rbegin(), step.changes.rend(),
+                                   [&](const OptionChange& change) { return change.name == name; });
+    const std::string list = last == step.changes.rend() ? settings.at(name).value : last->value.value_or("");
+    std::vector<std::string> kept;
+    for (const std::string_view old : split(list, ','))
+        if (!old.empty() && !old.starts_with(prefix) &&
+            !old.substr(old.find_first_of(":/") + 1).starts_with(prefix))
+            kept.emplace_back(old);
+    if (!item.empty()) kept.push_back(item);
+    step.changes.push_back({name, kept.empty() ? std::nullopt : std::optional(join(kept, ","))});
+}
+
+SlurmStep plan_step(const Request& request, const SrunSettings& settings, const Allocation& allocation,
+                    const HardwareSource& hardware, const SlurmTraits& slurm) {
+    StepDraft draft{request, settings, allocation, slurm};
+    const bool named = user_names_nodes(request);
+    draft.names_nodes = named || !nodes_are_alike(allocation);
+    // Which nodes are busy now does not matter if Slurm chooses them.
+    Allocation seen = allocation;
+    if (!draft.names_nodes) seen.is_busy = Allocation{}.is_busy;
+    // So that the nodes that were looked at are those that run, where they turn out to differ.
+    const HardwareSource watched = [&](const std::vector<std::string>& names) {
+        std::vector<const Hardware*> kinds = hardware(names);
+        draft.names_nodes |= !std::equal(kinds.begin() + 1, kinds.end(), kinds.begin());
+        return kinds;
+    };
+
+    Placement& placement = draft.step.placement;
+    placement = place(request, seen, watched);
+    placement.binding.local_memory = request.shape.local_memory;
+    add_setups(placement, request);
+    draft.nodes = nodes_of(placement.layout, allocation);
+    draft.counts = placement.layout.ranks.counts();
+
+    // Only a step that takes whole nodes waits until they are empty.
+    const auto asks_for_empty = [](const HostEntry& entry) { return entry.kind == HostEntry::Kind::empty; };
+    choose_cpus(draft, any_entry(request, asks_for_empty) && !request.shape.overlap);
+    give_task_lists(draft, watched);
+    lay_out(draft);
+    return std::move(draft.step);
+}
+
+} // namespace muster
