@@ -25,8 +25,8 @@ srun --map-by=ppr:2:package:PE=4 --display-map ./solver
 
 On srun, each of these but *--muster=off* selects Muster, and is an error beside
 another *--mpi*. On sbatch and salloc they are defaults for the job's sruns:
-srun's own options win, and another *--mpi* cancels them. Steps that a task
-starts inherit only *--mpi*.
+srun's own options win, and another *--mpi* cancels them. They reach no other
+job. Steps that a task starts inherit only the choice of Muster.
 
 *--mpi=muster*
 	Use Muster. Only srun has this option.
@@ -64,7 +64,7 @@ starts inherit only *--mpi*.
 	those that Slurm granted.
 
 *--display-map*
-	Print where each rank will run.
+	Print where each rank will run, with the mask that its node has given it.
 
 *--report-bindings*
 	Print the CPUs that each task really got.

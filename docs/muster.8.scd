@@ -97,6 +97,8 @@ the steps that use Muster.
 
 *topology=*_file_
 	An hwloc XML file to use in place of discovery; *%n* is the node's name.
+	A file of another machine is for trials: bindings are then worked out and
+	reported but not applied, and each step that asks for one says so.
 
 *forward=*_globs_, *exclude=*_globs_
 	Variables that reach the tasks whatever *--export* says, and exceptions, with
@@ -136,7 +138,7 @@ needs no setting in Slurm.
 The container must share the node's network, and keep the user's uid and gid,
 the task's environment and, for MPICH, its open descriptors. OpenPMIx refuses a
 rank that is remapped to root. The container may have its own _/tmp_, and needs
-no file of Muster's, except with *--app*.
+no file of Muster's.
 
 The tests use bubblewrap and job_container/tmpfs. Pyxis and Apptainer are
 untested.
@@ -157,6 +159,38 @@ that.
 A step whose machines have different releases of Muster, or different series of
 OpenPMIx, fails with a line that names them. So drain the nodes of a rolling
 upgrade, or keep each job to one side of it.
+
+# SLURM'S PRIVATE SYMBOLS
+
+Slurm has no public way for a plugin to read or set srun's options, or to learn
+a job's cores. Muster uses these symbols, which srun and its libraries export
+from 22.05 to 26.05 but declare in no installed header:
+
+srun's options
+	*opt*, *sropt*, *opt_list*, *slurm_option_get*, *slurm_option_isset*,
+	*slurm_option_set_by_cli*, *slurm_option_reset*, *slurm_process_option*,
+	*slurm_option_table_create*, *slurm_verify_cpu_bind*
+
+srun's own work
+	*allocate_nodes*, *cleanup_allocation*; up to 23.02 *mpi_fini* and
+	*mpi_g_client_init*; *srun_sig_eventfd* where it exists
+
+The job's cores
+	*get_job_resources_cnt*, *copy_job_resources_node*, *slurm_bit_set_count*,
+	*slurm_bit_fmt_full*, *slurm_bit_free*
+
+Configuration and memory
+	*slurm_conf*, *slurm_conf_get_hostname*, *slurm_conf_get_nodeaddr*,
+	*slurm_get_extra_conf_path*, *slurm_xstrdup*, *slurm_xfree*
+
+It also relies on three facts of their layout: *opt* points to *sropt*, the
+command's count comes just before its vector, and the type of *--cpu-bind* just
+after its text. The plugin checks what it needs when it first needs it. On a
+Slurm that fails the check, Muster's steps are refused with a line that names
+what is missing, and other steps run as before.
+
+A placed step makes two requests to slurmctld about its own job, and none about
+the cluster's nodes, so PrivateData does not matter.
 
 # ROLL BACK
 
