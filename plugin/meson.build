@@ -7,6 +7,7 @@ plugin_sources = files(
   'srun/launch.cpp',
   'srun/options.cpp',
   'srun/own_job.cpp',
+  'srun/parsing.cpp',
   'srun/selection.cpp',
   'srun/step_layout.cpp',
   'srun/step_placement.cpp',

@@ -2,6 +2,7 @@
 
 #include "coordinator_client.hpp"
 #include "own_job.hpp"
+#include "parsing.hpp"
 #include "selection.hpp"
 #include "step_layout.hpp"
 #include "step_placement.hpp"
@@ -28,11 +29,7 @@ constexpr std::size_t max_universe_name = 48;
 
 struct Launch {
     std::vector<std::string> site_arguments;
-    bool serve_pmix = false;
-    Options inherited;
-    bool is_spawned = false;
-    bool lacks_command = false; ///< Its programs are those of --app, or of a spawn.
-    bool is_heterogeneous = false;
+    Origin origin;
     std::optional<Options> options; ///< Set if the step uses Muster.
     std::string unusable;           ///< Why srun's options cannot be read.
     Site site;
@@ -58,51 +55,6 @@ void srun_exits(int slurm_status, void* /*unused*/) noexcept {
     if (status == slurm_status) return;
     std::fflush(nullptr);
     _exit(status);
-}
-
-/// srun insists on a command, except with --test-only.
-void do_without_command() {
-    if (!words_after_options().empty()) return;
-    launch->lacks_command = true;
-    SrunOptions::current().set("test-only");
-}
-
-/// srun would compare them with its own options, warn, and cut those short.
-void forget_counts_of_job() {
-    const SrunOptions srun = SrunOptions::current();
-    for (const char* name : {"nodes", "ntasks", "ntasks-per-node"})
-        if (!srun.is_typed(name)) srun.reset(name);
-}
-
-/// The job's defaults may yet yield, so srun must come to the same step as without this.
-void forget_surplus_nodes() {
-    const SrunOptions srun = SrunOptions::current();
-    const auto tasks = parse_number<std::uint32_t>(value_on_command_line("ntasks").value_or(""));
-    const auto nodes = parse_number<std::uint32_t>(srun.value("nodes").value_or(""));
-    if (tasks && nodes && *tasks < *nodes && !value_on_command_line("nodelist")) srun.reset("nodes");
-}
-
-/// Between srun's environment and its command line, and then at each of Muster's options there.
-void srun_reads_option(const std::string& name) {
-    try {
-        if (launch->options) return name.empty() ? restore_default_mpi_type() : void();
-        if (name.empty() && launch->serve_pmix && !value_on_command_line("interactive"))
-            forestall_pmix_plugin();
-        if (name.empty() && placing_option(launch->inherited)) forget_surplus_nodes();
-        if (placing_option({{name, ""}})) forget_counts_of_job();
-        if (name.empty() ? launch->inherited.contains("app") : name == "app" || launch->is_spawned)
-            do_without_command();
-    } catch (const Error& error) {
-        launch->unusable = error.what();
-    }
-}
-
-bool is_heterogeneous() {
-    const std::span<char*> rest = words_after_options();
-    const std::string groups =
-        value_on_command_line("het-group").value_or(value_on_command_line("pack-group").value_or(""));
-    return groups.find_first_of(",-") != std::string::npos ||
-           std::any_of(rest.begin(), rest.end(), [](std::string_view word) { return word == ":"; });
 }
 
 /// A closed one would be taken by the next socket.
@@ -135,7 +87,7 @@ void refuse_unworkable_options() {
     if (srun.is_given("wait-for-children"))
         throw Error(
             "--wait-for-children would wait for Muster's server, which waits for the tasks; use a wrapper that ends with `wait`");
-    if (const auto option = placing_option(given_options()); option && launch->is_heterogeneous)
+    if (const auto option = placing_option(given_options()); option && is_heterogeneous())
         throw Error(
             "--{} cannot place a heterogeneous step, which Slurm lays out alone; use --app for several programs",
             *option);
@@ -143,10 +95,10 @@ void refuse_unworkable_options() {
 
 void place() {
     std::optional<SpawnRequest> spawn;
-    if (launch->is_spawned) spawn = decode<SpawnRequest>(read_all(Descriptor(spawn_request_fd).get()));
-    if (!spawn && (launch->is_heterogeneous || !placing_option(*launch->options))) return;
-    launch->placement = place_step(given_options(), launch->inherited, std::move(spawn), launch->site);
-    if (launch->lacks_command) check_commands(launch->placement.layout.applications);
+    if (launch->origin.is_spawned) spawn = decode<SpawnRequest>(read_all(Descriptor(spawn_request_fd).get()));
+    if (!spawn && (is_heterogeneous() || !placing_option(*launch->options))) return;
+    launch->placement = place_step(given_options(), launch->origin.inherited, std::move(spawn), launch->site);
+    if (lacks_command()) check_commands(launch->placement.layout.applications);
 }
 
 /// Whatever can be refused before the step exists.
@@ -156,7 +108,7 @@ void prepare_step() {
     check_descriptor_limit(1);
     place();
     check_descriptor_limit(launch->placement.layout.ranks.node_count());
-    if (launch->is_heterogeneous) return;
+    if (is_heterogeneous()) return;
     // It starts while slurmctld makes the step. A job may wait for days, and no coordinator with it.
     if (const auto job = job_of_step()) connect_to_coordinator(*job);
 }
@@ -180,7 +132,7 @@ std::string join_step(spank_t spank) {
     if (!launch->coordinator) connect_to_coordinator(request.job);
 
     const auto commands = SrunOptions::find_command(command_of(spank));
-    if (launch->lacks_command) set_commands(request.placement.layout.applications, commands);
+    if (lacks_command()) set_commands(request.placement.layout.applications, commands);
     adopt_layout(request.placement, load_step_layout(own_job, request.step, commands, request.environment));
     request.placement.binding.display_map = launch->options->contains("display-map");
     request.placement.binding.report_bindings |= launch->options->contains("report-bindings");
@@ -202,35 +154,35 @@ bool selector_is_loaded() {
 void srun_starts(spank_t spank, std::vector<std::string> site_arguments) {
     // Not parsed yet: a mistake in the other arguments must fail only the steps that use Muster.
     const bool serve_pmix = std::count(site_arguments.begin(), site_arguments.end(), "serve=pmix") > 0;
-    launch = new Launch{std::move(site_arguments), serve_pmix, take_inherited_options(),
-                        std::getenv(spawn_number_variable) != nullptr};
-    register_options(spank, srun_reads_option);
-    if (serve_pmix || placing_option(launch->inherited)) listen_before_command_line();
+    launch =
+        new Launch{std::move(site_arguments),
+                   {serve_pmix, take_inherited_options(), std::getenv(spawn_number_variable) != nullptr}};
+    follow_parsing(spank, launch->origin);
     on_exit(srun_exits, nullptr);
 }
 
 void srun_has_read_component() {
     try {
-        launch->is_heterogeneous = is_heterogeneous();
+        finish_parsing();
     } catch (const Error& error) {
         launch->unusable = error.what();
     }
     if (!launch->unusable.empty()) {
         Options asked = given_options();
-        asked.insert(launch->inherited.begin(), launch->inherited.end());
+        asked.insert(launch->origin.inherited.begin(), launch->origin.inherited.end());
         if (!asked.empty() && lookup(asked, "muster") != "off") throw Error("{}", launch->unusable);
         return;
     }
     const SrunOptions srun = SrunOptions::current();
     // salloc starts its shell with this. The shell must keep the options that its sruns inherit.
-    if (srun.is_given("interactive")) return pass_options_to_sruns(launch->inherited);
-    if (launch->lacks_command && !value_on_command_line("test-only")) srun.reset("test-only");
+    if (srun.is_given("interactive")) return pass_options_to_sruns(launch->origin.inherited);
+    // The defaults are those of the job that the environment describes, and of no other.
     if (!job_of_step() || srun.value("jobid") != lookup(parse_environment(environ), "SLURM_JOB_ID"))
-        launch->inherited.clear();
+        launch->origin.inherited.clear();
 
     const bool is_first = !launch->options;
-    if (is_first) launch->options = select_muster(launch->inherited, launch->serve_pmix);
-    if (launch->lacks_command && !launch->is_spawned &&
+    if (is_first) launch->options = select_muster(launch->origin.inherited, launch->origin.serve_pmix);
+    if (lacks_command() && !launch->origin.is_spawned &&
         !(launch->options && launch->options->contains("app")) && !srun.is_given("test-only"))
         throw Error("srun has no command to run; the job's --app holds only for its own steps under Muster");
     if (!launch->options) return;

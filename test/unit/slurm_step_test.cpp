@@ -88,8 +88,11 @@ TEST(SlurmStep, NamesNodesOnlyIfTheUserDidOrTheyDiffer) {
            {"--host=+e:2 --exact", "nodes=2 nodelist- exact-"},
            {"--host=+n1", "nodelist=b"},
            {"-w c --map-by=slot", "nodelist=c"}});
-    planner.allocation.nodes[3].kind = 1;
-    check({{"-N1 -n4 --map-by=slot", "nodelist=a"}});
+    planner.allocation.nodes[3] = {.name = "d", .cpus = 4, .cores = 2, .kind = 1};
+    check({{"-N1 -n4 --map-by=slot", "nodelist=a"},
+           {"-N1 -n2 --map-by=slot", "nodelist-"},
+           {"-N1 -n4 --map-by=slot --exact", "nodelist-"},
+           {"-N1 --map-by=ppr:1:package", "nodelist=a"}});
 }
 
 TEST(SlurmStep, APartOfTheJobHasTheCoresThatItsBindingNeeds) {

@@ -35,6 +35,30 @@ bool nodes_are_alike(const Allocation& allocation) {
                        [&](const AllocatedNode& node) { return node.kind == allocation.nodes.front().kind; });
 }
 
+/// Whether the plan would be the same on any nodes that Slurm might choose for it, though they differ.
+bool any_nodes_will_do(const StepDraft& draft) {
+    const StepShape& shape = draft.request.shape;
+    const std::uint32_t ranks = draft.most_ranks();
+    std::uint32_t cores = 0;
+    for (const Program& program : draft.request.programs) {
+        const BindingPolicy& binding = program.policy.binding;
+        if (program.policy.span || (binding.per_object != 0 && binding.map != Level::node) ||
+            !(binding.cpu_set + binding.device).empty())
+            return false;
+    }
+    for (const BindingPolicy& binding : draft.step.placement.binding.policies)
+        cores = std::max(cores, binding.bind == Level::node ? 0 : ranks * binding.width);
+    // A part of the job is asked for in full. For a whole node, Slurm knows only the number of tasks.
+    const bool follows_masks = shape.gpu_rule.kind != GpuRule::Kind::none || !shape.follows_mask.empty();
+    const auto will_do = [&](const AllocatedNode& node) {
+        return node.cpus_per_core() == draft.nodes.front()->cpus_per_core() &&
+               (draft.is_part ||
+                (!follows_masks && node.cores >= cores && node.cpus >= ranks * shape.cpus_per_task));
+    };
+    return is_uniform(draft.counts) &&
+           std::all_of(draft.allocation.nodes.begin(), draft.allocation.nodes.end(), will_do);
+}
+
 std::vector<const AllocatedNode*> nodes_of(const Layout& layout, const Allocation& allocation) {
     std::vector<const AllocatedNode*> nodes;
     auto next = allocation.nodes.begin();
@@ -130,6 +154,7 @@ SlurmStep plan_step(const Request& request, const SrunSettings& settings, const 
     // Only a step that takes whole nodes waits until they are empty.
     const auto asks_for_empty = [](const HostEntry& entry) { return entry.kind == HostEntry::Kind::empty; };
     choose_cpus(draft, any_entry(request, asks_for_empty) && !request.shape.overlap);
+    if (!named && any_nodes_will_do(draft)) draft.names_nodes = false;
     give_task_lists(draft, watched);
     lay_out(draft);
     return std::move(draft.step);
