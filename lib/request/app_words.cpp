@@ -46,9 +46,9 @@ private:
     }
 
     [[nodiscard]] bool starts_escape(std::string_view text) const {
-        return open_quote_ == 0
-                   ? text.starts_with('\\')
-                   : open_quote_ == '"' && (text.starts_with("\\\"") || text.starts_with("\\\\"));
+        return open_quote_ == 0 ? text.starts_with('\\')
+                                : open_quote_ == '"' && text.size() > 1 && text[0] == '\\' &&
+                                      std::string_view("\"\\$`").find(text[1]) != std::string_view::npos;
     }
 
     /// The one that is being read, or a new one.

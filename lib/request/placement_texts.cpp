@@ -63,7 +63,7 @@ PlacementTexts with_defaults(PlacementTexts own, PlacementTexts inherited, const
     }
     if (own.app.empty() && !has_command) own.app = inherited.app;
     if (chooses_order) inherited.policy.map_by = inherited.policy.rank_by = "";
-    if (!shape.cpu_bind.empty()) inherited.policy = {};
+    if (!shape.cpu_bind.empty() || shape.unbound) inherited.policy = {};
     for (const auto member :
          {&PolicyTexts::cpu_set, &PolicyTexts::map_by, &PolicyTexts::bind_to, &PolicyTexts::rank_by}) {
         if (!(own.policy.*member).empty()) continue;

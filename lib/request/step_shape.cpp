@@ -100,6 +100,7 @@ void read_layout(StepShape& shape, const Settings& settings, const Environment& 
 
 void read_binding(StepShape& shape, const Settings& settings) {
     const std::string cpu_bind = lower_case(settings.typed_text("cpu-bind"));
+    shape.unbound = has_word(cpu_bind, "none") || has_word(cpu_bind, "no");
     shape.verbose_binding = has_word(cpu_bind, "verbose") || has_word(cpu_bind, "v");
     for (const std::string_view word : split(cpu_bind, ','))
         if (!word.empty() && !has_word("none,no,quiet,q,verbose,v", word)) shape.cpu_bind = cpu_bind;
@@ -123,13 +124,24 @@ std::pair<std::string, std::string> gpu_binding(StepShape& shape, const Settings
     return {text, ""};
 }
 
+/// From "2", "a100:2" or a list of those.
+std::uint32_t gpus_in(std::string_view list) {
+    std::uint32_t count = 0;
+    for (const std::string_view item : split(list, ','))
+        count += parse_number<std::uint32_t>(split(item, ':').back()).value_or(0);
+    return count;
+}
+
 void read_gpus(StepShape& shape, const Settings& settings) {
     using Kind = GpuRule::Kind;
     if (lower_case(settings.text("gres")) == "none") return;
-    // Of "2", "a100:2" or a list of those.
     const std::string per_task = settings.text("gpus-per-task");
-    for (const std::string_view item : split(per_task, ','))
-        shape.gpus_per_task += parse_number<std::uint16_t>(split(item, ':').back()).value_or(0);
+    shape.gpus_per_task = gpus_in(per_task);
+    shape.gpus = gpus_in(settings.typed_text("gpus"));
+    shape.gpus_per_node = gpus_in(settings.typed_text("gpus-per-node"));
+    for (const std::string gres = settings.typed_text("gres"); const std::string_view item : split(gres, ','))
+        if (item.starts_with("gpu") || item.substr(item.find_first_of(":/") + 1).starts_with("gpu"))
+            shape.gpus_per_node += std::max(gpus_in(item), 1U);
     if (const auto colon = per_task.rfind(':'); colon != std::string::npos)
         shape.gpu_type = per_task.substr(0, colon);
     if (shape.gpus_per_task != 0)
@@ -139,6 +151,10 @@ void read_gpus(StepShape& shape, const Settings& settings) {
         shape.tasks_per_gpu = count_in(settings.text(name), name);
         shape.gpu_rule = {Kind::per_gpu, shape.tasks_per_gpu, settings.as_written(name)};
     }
+    if (!shape.ranks && shape.gpus != 0 && shape.tasks_per_gpu != 0)
+        shape.ranks = shape.gpus * shape.tasks_per_gpu;
+    if (!shape.ranks && shape.gpus_per_task != 0 && shape.gpus >= shape.gpus_per_task)
+        shape.ranks = shape.gpus / shape.gpus_per_task;
 
     const auto [text, option] = gpu_binding(shape, settings);
     const std::string_view rule = std::string_view(text).substr(text.starts_with("verbose,") ? 8 : 0);

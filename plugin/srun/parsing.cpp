@@ -25,6 +25,8 @@ void do_without_command() {
 /// srun would compare them with its own options, warn, and cut those short.
 void forget_counts_of_job() {
     const SrunOptions srun = SrunOptions::current();
+    // Outside a job, they are the user's.
+    if (!srun.is_given("jobid")) return;
     for (const char* name : {"nodes", "ntasks", "ntasks-per-node"})
         if (!srun.is_typed(name)) srun.reset(name);
 }

@@ -31,6 +31,18 @@ END
     assert_nodes 'n1 n2'
 }
 
+@test "defaults yield to options that they contradict, but a default that is wrong is reported" {
+    launch salloc -Q -N2 --exclusive --host=n2,n1 srun -x n1 -n1 whereami
+    assert_nodes n2
+    launch salloc -Q -N2 --exclusive --map-by=ppr:1:node srun -N1 -n2 whereami
+    assert_nodes 'n1 n1'
+    launch salloc -Q -N2 --exclusive --host=+n1:2 --map-by=node srun -n4 whereami
+    assert_nodes 'n1 n2 n1 n2'
+    launch salloc -Q -N2 --exclusive --host=n4 srun -n1 whereami
+    assert_failure
+    assert_message '"n4" is outside the allocation'
+}
+
 @test "a job that is submitted from a job has only its own options" {
     script inner <<< 'srun -n4 whereami'
     script job << 'END'

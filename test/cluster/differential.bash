@@ -24,20 +24,21 @@ combinations() {
 # In the job that COMMAND makes, each combination must have the same outcome under --mpi=muster as under --mpi=none.
 # Slurm refuses some, but at least LEAST must run.
 assert_same_as_plain_srun() {
-    local least=$1
+    local least=$1 type
     shift
     cat > combinations
     script compare << 'END'
 while read -r options; do
-    for type in none muster; do
-        { echo "$options"; srun --mpi=$type --immediate=60 $options circumstances < /dev/null 2> /dev/null | sort -n
-          echo "status ${PIPESTATUS[0]}"; } >> "$type"
-    done
-done < combinations
+    echo "$options"
+    srun --mpi="$1" --immediate=60 $options circumstances < /dev/null 2> /dev/null | sort -n
+    echo "status ${PIPESTATUS[0]}"
+done < combinations > "$1"
 END
-    rm -f none muster
-    launch "$@" ./compare
-    assert_success
-    diff -U 20 none muster || fail "Muster's steps differ from plain srun's"
+    # A job each, because newer releases of Slurm go round a job's nodes from step to step.
+    for type in none muster; do
+        launch "$@" ./compare $type
+        assert_success
+    done
+    diff -U 4 none muster || fail "Muster's steps differ from plain srun's"
     (($(grep -c '^status 0$' none) >= least)) || fail "only $(grep -c '^status 0$' none) combinations ran"
 }

@@ -233,8 +233,17 @@ END
     assert_nodes 'n1 n1 n2 n2 n3'
     launch srun -N1 -n9 --map-by=slot:OVERSUBSCRIBE whereami
     assert_nodes 'n1 n1 n1 n1 n1 n1 n1 n1 n1'
+    launch srun -w "n[1-2]" -N2 -O -n20 --map-by=node whereami
+    assert_equal 10 "$(grep -c n2 <<< "$output")"
+    launch srun --host=n1:10 -O whereami
+    assert_equal 10 "$(grep -c n1 <<< "$output")"
     use_unlike_nodes
-    launch srun -n3 --map-by=slot:PE=4 whereami
+    for policy in --map-by=slot '-c2 --map-by=slot' --map-by=slot:PE=1; do
+        read -ra words <<< "$policy"
+        SLURM_NTASKS=3 launch srun "${words[@]}" whereami
+        assert_equal 3 "${#lines[@]}"
+    done
+    launch srun -x "n[3-4]" -n3 --map-by=slot:PE=4 whereami
     assert_nodes 'n1 n1 n2'
 }
 
@@ -274,6 +283,23 @@ END
         assert_message "${cases[$options]}"
         [[ ! -e started ]]
     done
+}
+
+@test "lists and files mean what they do to mpirun and Hydra" {
+    local job=(salloc -Q -N2 --ntasks-per-node=2)
+    echo 'n2 slots=8' > hosts
+    for options in '--host n1:0,n2:2' '-n 2 --hostfile hosts' '--hostfile hosts'; do
+        read -ra words <<< "$options"
+        launch "${job[@]}" mpirun.openmpi --bind-to none --mca plm_slurm_args --mpi=none "${words[@]}" hostname
+        assert_output $'host2\nhost2'
+        launch "${job[@]}" srun "${words[@]}" hostname
+        assert_output $'host2\nhost2'
+    done
+    printf '%s\n' '-n 1 -genv A 0 -env B 1 printenv A B' '-n 1 -env B=2 printenv A B' > apps
+    launch mpiexec.hydra -launcher fork -hosts localhost -configfile apps
+    assert_lines $'0\n1\n0\n2'
+    launch "${job[@]}" srun --app=apps
+    assert_lines $'0\n1\n0\n2'
 }
 
 @test "muster plan agrees with the dry run of mpirun" {

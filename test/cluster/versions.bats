@@ -77,7 +77,11 @@ need_slurm() { slurm_is_at_least "$1" || skip "is about Slurm $1 and later"; }
 
 @test "srun --wait-for-children is refused" {
     need_slurm 25.05
-    launch srun --mpi=muster --wait-for-children touch ran
+    # srun takes the option only where the configuration has that plugin.
+    sed 's|proctrack/linuxproc|proctrack/cgroup|' "$CLUSTER_FILES/etc/slurm.conf" > slurm.conf
+    cp "$CLUSTER_FILES/etc/plugstack.conf" .
+    echo CgroupPlugin=cgroup/v2 > cgroup.conf
+    launch env SLURM_CONF="$WORK/slurm.conf" srun --mpi=muster --wait-for-children touch ran
     assert_failure
     assert_message --wait-for-children
     [[ ! -e ran ]]

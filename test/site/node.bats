@@ -26,6 +26,8 @@ END
 -n2 -c2 --map-by=package --gpus-per-task=1 | 0,8 0 0 / 1,9 2 0
 --map-by=package --gpus-per-task=1 | $P0 0 0 / $P0 1 0 / $P1 2 0 / $P1 3 0
 -n4 --map-by=package --ntasks-per-gpu=2 | $P0 0 0 / $P0 0 0 / $P1 2 0 / $P1 2 0
+-n2 --map-by=package --gpus=2 --gpu-bind=closest | $P0 0 0 / $P1 2 0
+--map-by=package --gres=gpu:2 --ntasks-per-gpu=1 | $P0 0 0 / $P1 2 0
 -n2 --map-by=package --accel-bind=g | $P0 01 0,1 / $P1 23 0,1
 -n2 --map-by=package --gpu-bind=map_gpu:3,0 | $P0 3 0 / $P1 0 0
 END
@@ -125,6 +127,7 @@ END
 -n2 --exclusive --exact --map-by=package | $P0 - / $P1 -
 -n2 --bind-to=core | 0,8 - / 1,9 -
 -n2 -c3 --bind-to=core | 0,2,8,10 - / 4,6,12,14 -
+-n2 -c2 --map-by=package | 0,8 - / 1,9 -
 --host=n1:2 --bind-to=core | 0,8 - / 1,9 -
 -n1 --map-by=slot:PE=2 | 0,2,8,10 -
 -n2 --exclusive --gpus=4 --map-by=package --gpu-bind=closest | $P0 01 / $P1 23

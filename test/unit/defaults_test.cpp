@@ -21,6 +21,7 @@ TEST(Defaults, SrunsOwnOptionsWinOverTheJobs) {
     CHECK_TEXT_EQUAL("||package:PE=2|fill|", merged({.hostfile = "hosts"}, "-n2"));
     CHECK_TEXT_EQUAL("||package:PE=2|fill|", merged({}, "-N1"));
     CHECK_TEXT_EQUAL("a,b||||", merged({}, "--cpu-bind=cores"));
+    CHECK_TEXT_EQUAL("a,b||||", merged({}, "--cpu-bind=none"));
     CHECK_TEXT_EQUAL("a,b||node||", merged({.policy = {.map_by = "node"}}, "-n2"));
     CHECK_TEXT_EQUAL("a,b||||none", merged({.policy = {.bind_to = "none"}}, "-n2"));
     CHECK_TEXT_EQUAL("a,b||||", merged({}, "-m cyclic"));

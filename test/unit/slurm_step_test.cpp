@@ -95,11 +95,20 @@ TEST(SlurmStep, NamesNodesOnlyIfTheUserDidOrTheyDiffer) {
            {"-N1 --map-by=ppr:1:package", "nodelist=a"}});
 }
 
+TEST(SlurmStep, EmptyNodesThatMustBeNamedAreNotBusy) {
+    planner.allocation.is_busy = [](NodeIndex node) { return number(node) == 1; };
+    check({{"--host=+e:1 -x a", "nodelist=c"},
+           {"--app={}", "nodelist=a,c,c", "-n 1 --host +e:1 one\n-n 2 --host +e:1 two\n"}});
+}
+
 TEST(SlurmStep, APartOfTheJobHasTheCoresThatItsBindingNeeds) {
     check({{"-n2 --exact --bind-to=core", "cpus-per-task=2 distribution=block:block,NoPack exact="},
            {"-n2 --exact --map-by=package:PE=2", "cpus-per-task=4 distribution=block:cyclic,NoPack"},
            {"-n2 -c3 --bind-to=core --tres-per-task=cpu=3,gres/nic=1",
             "cpus-per-task=4 tres-per-task=gres/nic=1,cpu=4 overcommit-"},
+           {"-n2 --exact --cpu-set=0-1 --bind-to=core", "exact="},
+           {"-n2 --exact --cpu-set=4-5 --bind-to=core", "exact-"},
+           {"--exact --rankfile={}", "exact-", "rank 0=a slot=1:0\n"},
            {"-N1 -n16 --exact --map-by=hwthread", "cpus-per-task-"}});
 }
 
@@ -123,6 +132,11 @@ TEST(SlurmStep, GpusFollowTheMasks) {
             "gpu-bind=mask_gpu:0x1,0x1,0x2,0x2,0x4,0x4,0x8,0x8 ntasks-per-gpu-"},
            {"-N1 -n3 --map-by=core --gpu-bind=verbose,single:1", "gpu-bind=verbose,mask_gpu:0x1,0x2,0x1"},
            {"-N1 -n2 --map-by=package --tres-bind=gres/gpu:single:1", "gpu-bind=mask_gpu:0x1,0x4 tres-bind-"},
+           {"-N1 --map-by=package --gpus=2 --ntasks-per-gpu=2", "ntasks=4 gpu-bind=mask_gpu:0x1,0x1,0x4,0x4"},
+           {"-N1 --map-by=package --gres=gpu:2 --ntasks-per-gpu=1", "ntasks=2 gpu-bind=mask_gpu:0x1,0x4"},
+           {"-N1 --map-by=package --gpus=2 --gpus-per-task=1", "ntasks=2"},
+           {"-n2 --map-by=package --gpus=1 --gpu-bind=single:2", "gpu-bind=mask_gpu:0x1,0x1"},
+           {"-n2 --map-by=package --gpus=2 --gpu-bind=closest", "gpu-bind=mask_gpu:0x1,0x4"},
            {"-N1 -n2 --map-by=package --gpu-bind=map_gpu:3", "gpu-bind=map_gpu:3 cpu-bind=none"},
            {"--rankfile={} --gpu-bind=closest", "gpu-bind=mask_gpu:0xc cpu-bind=none",
             "rank 0=a slot=4\nrank 1=b slot=5\n"}});
@@ -144,8 +158,7 @@ TEST(SlurmStep, AnOptionThatCannotFollowTheMasksIsRefusedByName) {
     check_refused({"--rankfile={} --gpus-per-task=1", "--gpus-per-task=1 cannot follow", crossed});
     check_refused({"--rankfile={} --accel-bind=g", "--accel-bind=g cannot follow", crossed});
     check_refused({"-n2 --exact --bind-to=core --gpu-bind=closest", "--gpu-bind=closest cannot follow"});
-    check_refused(
-        {"--host=a:5 --bind-to=core --gpus-per-task=1", "cannot be met for 5 ranks with the job's 4 GPUs"});
+    check_refused({"--host=a:5 --bind-to=core --gpus-per-task=1", "cannot be met for 5 ranks with 4 GPUs"});
     planner.allocation.nodes[0].gpu_types = {"a100", "t4"};
     check_refused({"-n2 --map-by=package --gpus-per-task=a100:1", "GPUs of another type on a"});
     slurm.binds_tasks = false;

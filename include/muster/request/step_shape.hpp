@@ -38,6 +38,7 @@ struct StepShape {
     std::string distribution; ///< -m, without its Pack or NoPack.
     bool pack = false;
     std::string cpu_bind; ///< --cpu-bind, if it chooses CPUs.
+    bool unbound = false; ///< --cpu-bind=none
     bool verbose_binding = false;
 
     /// The node of each rank, from -m arbitrary or SLURM_HOSTFILE, and which of those gave it.
@@ -46,6 +47,8 @@ struct StepShape {
     /// Why the step cannot be placed, if an option lays it out in a way that only Slurm knows.
     std::string own_layout;
 
+    std::uint32_t gpus = 0; ///< These two only from srun's own line, the second also from --gres.
+    std::uint32_t gpus_per_node = 0;
     std::uint32_t gpus_per_task = 0;
     std::uint32_t tasks_per_gpu = 0;
     std::string gpu_type; ///< Such as "a100". Empty: any.

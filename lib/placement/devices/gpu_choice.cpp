@@ -18,12 +18,34 @@ Positions near_to(const CpuSet& mask, std::span<const CpuSet> gpus, const Positi
     return near.empty() ? all : near;
 }
 
+/// `most` of `all`, of which the tasks take a near one each in turn.
+Positions fair_subset(std::span<const CpuSet> gpus, std::span<const CpuSet> masks, Positions all,
+                      std::uint32_t most) {
+    Positions subset;
+    while (subset.size() < most) {
+        // The first of the tasks that have the fewest so far.
+        const auto served = [&](const CpuSet& mask) {
+            return std::count_if(subset.begin(), subset.end(),
+                                 [&](std::uint32_t gpu) { return gpus[gpu].intersects(mask); });
+        };
+        const CpuSet& neediest =
+            *std::min_element(masks.begin(), masks.end(),
+                              [&](const CpuSet& a, const CpuSet& b) { return served(a) < served(b); });
+        subset.push_back(near_to(neediest, gpus, all).front());
+        std::erase(all, subset.back());
+    }
+    std::sort(subset.begin(), subset.end());
+    return subset;
+}
+
 } // namespace
 
 std::vector<Positions> choose_gpus(const GpuRule& rule, std::span<const CpuSet> gpus,
-                                   std::span<const CpuSet> masks) {
+                                   std::span<const CpuSet> masks, std::uint32_t most) {
     Positions all(gpus.size());
     std::iota(all.begin(), all.end(), 0);
+    if (most != 0 && most < all.size() && rule.kind != Kind::per_task)
+        all = fair_subset(gpus, masks, all, most);
     std::vector<Positions> near;
     for (const CpuSet& mask : masks)
         near.push_back(near_to(mask, gpus, all));
@@ -53,8 +75,8 @@ std::vector<Positions> choose_gpus(const GpuRule& rule, std::span<const CpuSet> 
             take(task, near[task], limit);
         take(task, all, room);
         if (chosen[task].size() < wanted)
-            throw Error("{} cannot be met for {} with the job's {}", rule.option,
-                        count_of(masks.size(), "rank"), count_of(gpus.size(), "GPU"));
+            throw Error("{} cannot be met for {} with {}", rule.option, count_of(masks.size(), "rank"),
+                        count_of(all.size(), "GPU"));
         std::sort(chosen[task].begin(), chosen[task].end());
     }
     return chosen;

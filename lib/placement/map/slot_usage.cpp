@@ -15,7 +15,8 @@ std::uint32_t less(std::uint32_t count, std::uint32_t taken) {
 
 /// max_ranks where GPUs set no limit. If the job has none at all, Slurm says so.
 std::uint32_t slots_by_gpus(const StepShape& shape, const AllocatedNode& node) {
-    const auto gpus = static_cast<std::uint32_t>(node.gpus.size());
+    const auto gpus =
+        std::min<std::uint32_t>(node.gpus.size(), shape.gpus_per_node != 0 ? shape.gpus_per_node : max_ranks);
     if (gpus != 0 && shape.gpus_per_task != 0) return gpus / shape.gpus_per_task;
     return gpus != 0 && shape.tasks_per_gpu != 0 ? gpus * shape.tasks_per_gpu : max_ranks;
 }

@@ -22,6 +22,15 @@ bool counts_slots(const HostSpec* spec) {
            });
 }
 
+/// For a job, Slurm goes round the packages only if its tasks have one CPU and no GPU.
+bool would_share_a_package(const Program& program, const StepShape& shape) {
+    const bool has_gpus = shape.gpus_per_task + shape.tasks_per_gpu != 0;
+    const bool has_several = program.count.value_or(shape.ranks_per_node.value_or(1)) > 1 ||
+                             program.has_list() || shape.gpus_per_node > 1;
+    return program.policy.binds && spreads_over_objects(program.policy.binding) && has_several &&
+           (shape.cpus_per_task > 1 || has_gpus);
+}
+
 /// Whether the number of ranks, or their CPUs, depend on what the nodes have. The job then takes them whole.
 bool depends_on_hardware(const Request& request, bool names_nodes) {
     return std::any_of(request.programs.begin(), request.programs.end(), [&](const Program& program) {
@@ -35,8 +44,9 @@ bool depends_on_hardware(const Request& request, bool names_nodes) {
         const bool may_overfill = policy.oversubscribe && !request.shape.overcommit &&
                                   (names_nodes || request.shape.min_nodes != 0);
         const bool chooses_nodes = !names_nodes && (!program.origin.empty() || policy.no_local);
-        return counts_objects || names_cpus || may_overfill || chooses_nodes ||
-               counts_slots(program.hosts.get()) || counts_slots(program.host_file.get());
+        return counts_objects || would_share_a_package(program, request.shape) || names_cpus ||
+               may_overfill || chooses_nodes || counts_slots(program.hosts.get()) ||
+               counts_slots(program.host_file.get());
     });
 }
 
@@ -79,7 +89,7 @@ SlurmStep job_of_whole_nodes(const Request& request, const std::vector<std::stri
 }
 
 /// Where Slurm counts threads, it would give two ranks one core.
-void ask_for_cores(Changes& changes, const Request& request) {
+void keep_ranks_on_own_cores(Changes& changes, const Request& request) {
     const Policy& policy = request.programs.front().policy;
     if (policy.binds && policy.binding.bind != Level::node && !policy.binding.hwthreads &&
         !request.shape.overcommit)
@@ -95,9 +105,10 @@ void follow_order(Changes& changes, const Request& request, const SrunSettings& 
         shape.min_nodes != shape.max_nodes)
         return;
     const std::uint32_t most = divide_up(*shape.ranks, shape.min_nodes);
+    if (shape.overcommit) return;
     if (*shape.ranks % shape.min_nodes == 0)
         changes.push_back({"ntasks-per-node", std::to_string(most)});
-    else if (!shape.overcommit && !settings.contains("mincpus"))
+    else if (!settings.contains("mincpus"))
         changes.push_back({"mincpus", std::to_string(most * shape.cpus_per_task)});
 }
 
@@ -107,7 +118,7 @@ SlurmStep job_anywhere(const Request& request, const SrunSettings& settings, con
     const StepShape& shape = request.shape;
     SlurmStep step;
     follow_order(step.changes, request, settings);
-    ask_for_cores(step.changes, request);
+    keep_ranks_on_own_cores(step.changes, request);
     if (!program.policy.binds) return step;
     // How many cores -c is, and which CPUs the GPUs must follow, shows only in the job.
     step.needs_job =
@@ -136,10 +147,10 @@ SlurmStep job_for_binding(const Request& request, const Allocation& cluster) {
     SlurmStep step{.changes = {{"distribution", std::nullopt},
                                {"nodelist", layout.nodes},
                                {"nodes", std::to_string(counts.size())},
-                               {"ntasks", std::to_string(most * counts.size())},
-                               {"ntasks-per-node", std::to_string(most)}},
+                               {"ntasks", std::to_string(most * counts.size())}},
                    .needs_job = true};
-    ask_for_cores(step.changes, request);
+    if (!request.shape.overcommit) step.changes.push_back({"ntasks-per-node", std::to_string(most)});
+    keep_ranks_on_own_cores(step.changes, request);
     return step;
 }
 

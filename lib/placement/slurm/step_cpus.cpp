@@ -1,16 +1,13 @@
 #include "step_draft.hpp"
 
 #include <muster/base/format.hpp>
+#include <muster/request/cpu_list.hpp>
 
 namespace muster {
 namespace {
 
 std::uint32_t round_up(std::uint32_t count, std::uint32_t unit) {
     return (count + unit - 1) / unit * unit;
-}
-
-bool spreads_over_objects(const BindingPolicy& policy) {
-    return policy.map != Level::node && policy.map < Level::core;
 }
 
 bool fits(const StepDraft& draft, std::uint32_t cpus_per_task) {
@@ -49,6 +46,26 @@ bool slurm_picks_the_planned_cores(const StepDraft& draft) {
     if (spreads_over_objects(policy))
         return policy.map == Level::package && policy.per_object == 0 && policy.width == 1;
     return package % policy.width == 0 || ranks * policy.width <= package;
+}
+
+/// A rank file and --cpu-set count among the step's CPUs, of which a part of the job may have too few.
+bool names_cpus_beyond_part(const StepDraft& draft) {
+    if (!draft.binds()) return false;
+    const std::uint32_t threads =
+        *std::min_element(draft.counts.begin(), draft.counts.end()) * cpus_for_binding(draft);
+    for (const BindingPolicy& policy : draft.step.placement.binding.policies) {
+        const std::uint32_t held =
+            policy.hwthreads ? threads : threads / draft.nodes.front()->cpus_per_core();
+        const auto is_beyond = [&](const std::vector<IndexRange>& ranges) {
+            return std::any_of(ranges.begin(), ranges.end(),
+                               [&](IndexRange range) { return range.last >= held; });
+        };
+        if (!policy.cpu_set.empty() && is_beyond(parse_index_ranges(policy.cpu_set))) return true;
+        for (const std::string& list : policy.cpu_lists)
+            for (const CpuGroup& group : list.empty() ? std::vector<CpuGroup>{} : parse_cpu_list(list))
+                if (group.package || is_beyond(group.cpus)) return true;
+    }
+    return false;
 }
 
 bool options_need_masks(const StepDraft& draft) {
@@ -100,7 +117,7 @@ void choose_cpus(StepDraft& draft, bool must_be_whole) {
     if (!draft.allocation.granted)
         draft.is_part = true;
     else if (shape.exact)
-        draft.is_part = !must_be_whole;
+        draft.is_part = !must_be_whole && !names_cpus_beyond_part(draft);
     else if (implied && !overfull && !must_be_whole)
         draft.is_part =
             !draft.binds() || (slurm_picks_the_planned_cores(draft) && !options_need_masks(draft));

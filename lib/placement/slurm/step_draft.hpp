@@ -17,7 +17,6 @@ struct StepDraft {
     std::vector<const AllocatedNode*> nodes; ///< The layout's.
     Counts counts;                           ///< Of their ranks.
 
-    bool names_nodes = true;
     bool is_part =
         false; ///< Slurm picks some of the job's CPUs for the step, and only the nodes learn which.
     bool packs_cores = false;        ///< It is to pick neighbours, instead of going round the packages.
@@ -37,11 +36,16 @@ struct StepDraft {
     void replace_items(const std::string& name, std::string_view prefix, const std::string& item = "");
 };
 
+inline bool spreads_over_objects(const BindingPolicy& policy) {
+    return policy.map != Level::node && policy.map < Level::core;
+}
+
 /// Decides whether the step takes its nodes whole, and which cores and how much memory it asks for.
 void choose_cpus(StepDraft& draft, bool must_be_whole);
 
 /// Gives Slurm the tasks' masks or GPUs where an option depends on them, and otherwise stops it from binding.
-/// Throws Error, naming that option, if no list fits.
-void give_task_lists(StepDraft& draft, const HardwareSource& hardware);
+/// Throws Error, naming that option, if no list fits. With `for_any_nodes`, a list makes it look at all nodes
+/// of the job.
+void give_task_lists(StepDraft& draft, const HardwareSource& hardware, bool for_any_nodes);
 
 } // namespace muster

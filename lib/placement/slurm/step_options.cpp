@@ -20,6 +20,10 @@ bool is_some_empty_nodes(const HostEntry& entry) {
     return entry.kind == HostEntry::Kind::empty && entry.number != 0;
 }
 
+bool asks_for_empty_nodes(const Request& request) {
+    return any_entry(request, [](const HostEntry& entry) { return entry.kind == HostEntry::Kind::empty; });
+}
+
 /// +e:N names no node if Slurm can make the step wait for an empty one.
 bool user_names_nodes(const Request& request) {
     const auto is_local = [](const Program& program) { return program.policy.no_local; };
@@ -80,25 +84,25 @@ void add_setups(Placement& placement, const Request& request) {
         placement.setups.push_back({program.directory, program.environment});
 }
 
-void lay_out(StepDraft& draft) {
+void lay_out(StepDraft& draft, bool on_any_nodes) {
     const Layout& layout = draft.step.placement.layout;
     Counts slots;
     for (const AllocatedNode* node : draft.nodes)
         slots.push_back(node->cpus / draft.cpus_per_task);
-    const bool may_be_block = !draft.slurm.reorders_blocks || !draft.names_nodes || draft.nodes.size() == 1;
+    const bool may_be_block = !draft.slurm.reorders_blocks || on_any_nodes || draft.nodes.size() == 1;
     const auto regular = regular_distribution(layout.ranks, slots, draft.is_part, may_be_block);
 
     draft.clear("ntasks-per-node");
     draft.clear("ntasks-per-core");
     draft.set("ntasks", std::to_string(layout.ranks.size()));
     draft.set("nodes", std::to_string(draft.nodes.size()));
-    if (draft.names_nodes || !regular) {
+    if (!on_any_nodes || !regular) {
         draft.clear("exclude");
         draft.set("nodelist", regular ? layout.nodes : arbitrary_nodelist(layout));
     } else {
         draft.clear("nodelist");
     }
-    draft.step.placement.any_order = regular && !draft.names_nodes;
+    draft.step.placement.any_order = regular && on_any_nodes;
     if (!regular) {
         draft.set("distribution", "arbitrary");
         if (!draft.allocation.granted && !draft.slurm.sizes_arbitrary_jobs && !draft.request.shape.overcommit)
@@ -110,7 +114,31 @@ void lay_out(StepDraft& draft) {
                                 : draft.packs_cores                          ? ":block"
                                                                              : ":cyclic";
     draft.set("distribution", *regular + over_packages + (*regular == "block" ? ",NoPack" : ""));
-    if (draft.is_part) draft.set("ntasks-per-node", std::to_string(draft.counts.front()));
+    if (draft.is_part && !draft.request.shape.overcommit)
+        draft.set("ntasks-per-node", std::to_string(draft.counts.front()));
+}
+
+/// If `slurm_may_choose`, the nodes are named only where the plan fits no others.
+SlurmStep plan(StepDraft draft, const HardwareSource& hardware, bool slurm_may_choose) {
+    const Request& request = draft.request;
+    bool differ = !nodes_are_alike(draft.allocation);
+    const HardwareSource watched = [&](const std::vector<std::string>& names) {
+        std::vector<const Hardware*> kinds = hardware(names);
+        differ = differ || !std::equal(kinds.begin() + 1, kinds.end(), kinds.begin());
+        return kinds;
+    };
+    Placement& placement = draft.step.placement;
+    placement = place(request, draft.allocation, watched);
+    placement.binding.local_memory = request.shape.local_memory;
+    add_setups(placement, request);
+    draft.nodes = nodes_of(placement.layout, draft.allocation);
+    draft.counts = placement.layout.ranks.counts();
+
+    // Only a step that takes whole nodes waits until they are empty.
+    choose_cpus(draft, asks_for_empty_nodes(request) && !request.shape.overlap);
+    give_task_lists(draft, watched, slurm_may_choose && !differ);
+    lay_out(draft, slurm_may_choose && (!differ || any_nodes_will_do(draft)));
+    return std::move(draft.step);
 }
 
 } // namespace
@@ -131,33 +159,15 @@ void StepDraft::replace_items(const std::string& name, std::string_view prefix, 
 
 SlurmStep plan_step(const Request& request, const SrunSettings& settings, const Allocation& allocation,
                     const HardwareSource& hardware, const SlurmTraits& slurm) {
-    StepDraft draft{request, settings, allocation, slurm};
-    const bool named = user_names_nodes(request);
-    draft.names_nodes = named || !nodes_are_alike(allocation);
-    // Which nodes are busy now does not matter if Slurm chooses them.
-    Allocation seen = allocation;
-    if (!draft.names_nodes) seen.is_busy = Allocation{}.is_busy;
-    // So that the nodes that were looked at are those that run, where they turn out to differ.
-    const HardwareSource watched = [&](const std::vector<std::string>& names) {
-        std::vector<const Hardware*> kinds = hardware(names);
-        draft.names_nodes |= !std::equal(kinds.begin() + 1, kinds.end(), kinds.begin());
-        return kinds;
-    };
-
-    Placement& placement = draft.step.placement;
-    placement = place(request, seen, watched);
-    placement.binding.local_memory = request.shape.local_memory;
-    add_setups(placement, request);
-    draft.nodes = nodes_of(placement.layout, allocation);
-    draft.counts = placement.layout.ranks.counts();
-
-    // Only a step that takes whole nodes waits until they are empty.
-    const auto asks_for_empty = [](const HostEntry& entry) { return entry.kind == HostEntry::Kind::empty; };
-    choose_cpus(draft, any_entry(request, asks_for_empty) && !request.shape.overlap);
-    if (!named && any_nodes_will_do(draft)) draft.names_nodes = false;
-    give_task_lists(draft, watched);
-    lay_out(draft);
-    return std::move(draft.step);
+    // With -x, srun names the first of the other nodes itself.
+    if (!user_names_nodes(request) && (!asks_for_empty_nodes(request) || request.shape.exclude.empty())) {
+        Allocation idle = allocation;
+        idle.is_busy = Allocation{}.is_busy;
+        SlurmStep step = plan({request, settings, idle, slurm}, hardware, true);
+        // Which nodes are busy now does not matter if Slurm chooses them.
+        if (step.placement.any_order || !asks_for_empty_nodes(request)) return step;
+    }
+    return plan({request, settings, allocation, slurm}, hardware, false);
 }
 
 } // namespace muster

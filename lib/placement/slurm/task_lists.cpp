@@ -22,19 +22,14 @@ struct NodeClass {
     std::vector<CpuSet> masks;
 };
 
-/// The layout's come first. Where Slurm may choose others, those are looked at too.
-std::vector<const Hardware*> hardware_of_nodes(const StepDraft& draft, const HardwareSource& source) {
+std::vector<NodeClass> classes_of(const StepDraft& draft, const HardwareSource& source, bool for_any_nodes) {
+    const Placement& placement = draft.step.placement;
     std::vector<std::string> names;
     for (const AllocatedNode* node : draft.nodes)
         names.push_back(node->name);
-    for (std::size_t node = 0; !draft.names_nodes && node < draft.allocation.nodes.size(); ++node)
+    for (std::size_t node = 0; for_any_nodes && node < draft.allocation.nodes.size(); ++node)
         names.push_back(draft.allocation.nodes[node].name);
-    return source(names);
-}
-
-std::vector<NodeClass> classes_of(const StepDraft& draft, const HardwareSource& source) {
-    const Placement& placement = draft.step.placement;
-    const std::vector<const Hardware*> hardware = hardware_of_nodes(draft, source);
+    const std::vector<const Hardware*> hardware = source(names);
     const auto ranks = placement.layout.ranks.ranks_by_node();
     PlanBinder binder(placement.binding, placement.layout.applications);
     std::set<std::pair<const Binder::State*, std::size_t>> seen;
@@ -105,9 +100,19 @@ std::vector<CpuSet> gpu_places(const NodeClass& nodes) {
     return places;
 }
 
-std::vector<std::vector<std::uint32_t>> gpus_of_tasks(const GpuRule& rule, const NodeClass& nodes) {
+/// How many GPUs srun's own line asks for on each node. 0: all of the job's.
+std::uint32_t gpus_asked_for(const StepDraft& draft) {
+    const StepShape& shape = draft.request.shape;
+    return shape.gpus_per_node != 0 ? shape.gpus_per_node
+                                    : (shape.gpus + draft.nodes.size() - 1) / draft.nodes.size();
+}
+
+std::vector<std::vector<std::uint32_t>> gpus_of_tasks(const StepDraft& draft, const NodeClass& nodes) {
     return citing([&] { return "node " + nodes.node->name + ": "; },
-                  [&] { return choose_gpus(rule, gpu_places(nodes), nodes.masks); });
+                  [&] {
+                      return choose_gpus(draft.request.shape.gpu_rule, gpu_places(nodes), nodes.masks,
+                                         gpus_asked_for(draft));
+                  });
 }
 
 /// `chosen` are positions in `held`, the job's GPUs by their indexes on the node.
@@ -129,19 +134,20 @@ std::string gpu_mask(const std::vector<std::uint32_t>& chosen, const std::vector
 std::optional<std::string> gpu_list(const StepDraft& draft, const std::vector<NodeClass>& classes) {
     return common_list(classes, [&](const NodeClass& nodes) {
         List entries;
-        for (const auto& chosen : gpus_of_tasks(draft.request.shape.gpu_rule, nodes))
+        for (const auto& chosen : gpus_of_tasks(draft, nodes))
             entries.push_back(gpu_mask(chosen, nodes.node->gpus, draft.slurm));
         return entries;
     });
 }
 
 /// Whether the tasks use the job's GPUs in order, which is what Slurm does by itself.
-bool is_slurms_own_choice(const GpuRule& rule, const NodeClass& nodes) {
+bool is_slurms_own_choice(const StepDraft& draft, const NodeClass& nodes) {
     std::uint32_t next = 0;
-    for (const auto& chosen : gpus_of_tasks(rule, nodes))
+    for (const auto& chosen : gpus_of_tasks(draft, nodes))
         for (const std::uint32_t position : chosen)
             if (position != next++) return false;
-    return rule.kind == Kind::per_task && (next == nodes.node->gpus.size() || has_lone_task(nodes));
+    return draft.request.shape.gpu_rule.kind == Kind::per_task &&
+           (next == nodes.node->gpus.size() || has_lone_task(nodes));
 }
 
 void set_gpu_binding(StepDraft& draft, const std::string& rule) {
@@ -211,10 +217,11 @@ bool give_gpus(StepDraft& draft, const std::vector<NodeClass>& classes, bool has
     const GpuRule& rule = draft.request.shape.gpu_rule;
     const auto all = [&](auto holds) { return std::all_of(classes.begin(), classes.end(), holds); };
     const auto lone = std::find_if(classes.begin(), classes.end(), has_lone_task);
-    if (rule.kind == Kind::closest && has_masks && lone == classes.end()) return false;
+    if (rule.kind == Kind::closest && has_masks && lone == classes.end() && gpus_asked_for(draft) == 0)
+        return false;
     if (!all([](const NodeClass& nodes) { return !gpu_places(nodes).empty(); }))
         return !has_masks && (rule.kind == Kind::per_task || rule.kind == Kind::per_gpu);
-    if (all([&](const NodeClass& nodes) { return is_slurms_own_choice(rule, nodes); })) {
+    if (all([&](const NodeClass& nodes) { return is_slurms_own_choice(draft, nodes); })) {
         set_gpu_binding(draft, formatted("per_task:{}", rule.count));
         return true;
     }
@@ -226,19 +233,19 @@ bool give_gpus(StepDraft& draft, const std::vector<NodeClass>& classes, bool has
             rule.option);
     take_all_gpus(draft);
     if (lone != classes.end())
-        draft.step.placement.binding.gpus_of_lone_task = gpus_of_tasks(rule, *lone).front();
+        draft.step.placement.binding.gpus_of_lone_task = gpus_of_tasks(draft, *lone).front();
     set_gpu_binding(draft, "mask_gpu:" + *list);
     return true;
 }
 
 /// The masks, if Slurm must have them.
-std::optional<std::string> follow_masks(StepDraft& draft, const HardwareSource& source) {
+std::optional<std::string> follow_masks(StepDraft& draft, const HardwareSource& source, bool for_any_nodes) {
     const StepShape& shape = draft.request.shape;
     const bool has_choice = shape.gpu_rule.kind != Kind::none &&
                             std::any_of(draft.nodes.begin(), draft.nodes.end(),
                                         [](const AllocatedNode* node) { return node->gpus.size() > 1; });
     if (!has_choice && shape.follows_mask.empty()) return std::nullopt;
-    const std::vector<NodeClass> classes = classes_of(draft, source);
+    const std::vector<NodeClass> classes = classes_of(draft, source, for_any_nodes);
     // The shims say that they apply no binding.
     if (!classes.front().hardware->is_real) return std::nullopt;
 
@@ -254,11 +261,13 @@ std::optional<std::string> follow_masks(StepDraft& draft, const HardwareSource& 
 
 } // namespace
 
-void give_task_lists(StepDraft& draft, const HardwareSource& hardware) {
-    if (draft.request.shape.tasks_per_gpu != 0) spell_out_tasks_per_gpu(draft);
+void give_task_lists(StepDraft& draft, const HardwareSource& hardware, bool for_any_nodes) {
+    // If the job has no GPUs, Slurm says so.
+    const bool has_gpus = !draft.allocation.granted || !draft.nodes.front()->gpus.empty();
+    if (draft.request.shape.tasks_per_gpu != 0 && has_gpus) spell_out_tasks_per_gpu(draft);
     std::optional<std::string> masks;
     if (draft.binds() && draft.is_part) check_part_step(draft);
-    if (draft.binds() && !draft.is_part) masks = follow_masks(draft, hardware);
+    if (draft.binds() && !draft.is_part) masks = follow_masks(draft, hardware, for_any_nodes);
     draft.step.placement.binding.by_slurm = masks.has_value();
     // With "none", each task starts with all of the step's CPUs, for its shim to choose from.
     if (draft.slurm.binds_tasks && (draft.binds() || !draft.request.running.empty()))
