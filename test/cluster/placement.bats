@@ -286,6 +286,7 @@ END
 }
 
 @test "lists and files mean what they do to mpirun and Hydra" {
+    ! slurm_is_at_least 23.02 || skip "needs Open MPI 4.1's mpirun, and a Slurm on which that can launch"
     local job=(salloc -Q -N2 --ntasks-per-node=2)
     echo 'n2 slots=8' > hosts
     for options in '--host n1:0,n2:2' '-n 2 --hostfile hosts' '--hostfile hosts'; do
