@@ -168,15 +168,15 @@ void read_gpus(StepShape& shape, const Settings& settings) {
 
 } // namespace
 
-StepShape step_shape(const SrunSettings& all, const Environment& environment) {
-    const Settings settings(all);
-    StepShape shape{.exact = settings.has("exact"),
-                    .overcommit = settings.has("overcommit"),
-                    .overlap = settings.has("overlap")};
-    read_counts(shape, settings, environment);
-    read_layout(shape, settings, environment);
-    read_binding(shape, settings);
-    read_gpus(shape, settings);
+StepShape step_shape(const SrunSettings& settings, const Environment& environment) {
+    const Settings options(settings);
+    StepShape shape{.exact = options.has("exact"),
+                    .overcommit = options.has("overcommit"),
+                    .overlap = options.has("overlap")};
+    read_counts(shape, options, environment);
+    read_layout(shape, options, environment);
+    read_binding(shape, options);
+    read_gpus(shape, options);
     return shape;
 }
 

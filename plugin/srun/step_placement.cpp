@@ -27,13 +27,13 @@ namespace {
 class Planner {
 public:
     Planner() {
-        auto [ours, theirs] = socket_pair(SOCK_STREAM);
+        Descriptor theirs;
+        std::tie(socket_, theirs) = socket_pair(SOCK_STREAM);
         keep_across_exec(theirs.get());
         // A host file may be one of srun's descriptors, as with <(...).
         pid_ = start_process({.argv = {helper_path("muster-place"), "--step", std::to_string(theirs.get())},
                               .environment = parse_environment(environ),
                               .inherits_others = true});
-        socket_ = std::move(ours);
     }
     Planner(const Planner&) = delete;
     Planner& operator=(const Planner&) = delete;

@@ -34,6 +34,7 @@ void show_only_gpus(const std::vector<std::uint32_t>& positions, const Environme
         // Some releases have chosen already.
         if (gpus.size() <= positions.size() || gpus.size() <= positions.back()) continue;
         std::vector<std::string> own;
+        own.reserve(positions.size());
         for (const std::uint32_t position : positions)
             own.emplace_back(gpus[position]);
         task.setup.set[name] = join(own, ",");

@@ -1,5 +1,5 @@
 # Running commands for the assertions. Whoever loads this defines `inside`, which runs one in the cluster.
-# shellcheck disable=SC2034 # The tests read these variables.
+# shellcheck disable=SC2034,SC2004 # The tests read these variables, and `launches` is associative.
 
 # Like `inside`, but keeps the result for the assertions, in $status, $output, $lines and $stderr.
 # Running into the time limit fails the test.

@@ -28,15 +28,22 @@ END
 -n4 --map-by=package --ntasks-per-gpu=2 | $P0 0 0 / $P0 0 0 / $P1 2 0 / $P1 2 0
 -n2 --map-by=package --gpus=2 --gpu-bind=closest | $P0 0 0 / $P1 2 0
 --map-by=package --gres=gpu:2 --ntasks-per-gpu=1 | $P0 0 0 / $P1 2 0
--n2 --map-by=package --accel-bind=g | $P0 01 0,1 / $P1 23 0,1
 -n2 --map-by=package --gpu-bind=map_gpu:3,0 | $P0 3 0 / $P1 0 0
 END
+}
+
+@test "--accel-bind gives what it gives under Slurm's own binding" {
+    launch "${WHOLE[@]}" srun -n2 --cpu-bind=sockets --accel-bind=g circumstances
+    assert_output_has "1 node=n1 cpus=$P1 "
+    local plain=$output
+    launch "${WHOLE[@]}" srun -n2 --map-by=package --accel-bind=g circumstances
+    assert_lines "$plain"
 }
 
 @test "a job's GPU options hold for its placed steps" {
     assert_steps gpus salloc -Q --gpus=4 --ntasks-per-gpu=2 --exclusive << 'END'
 --map-by=hwthread | 0 / 0 / 1 / 1 / 2 / 2 / 3 / 3
---host=n1:3 --cpu-bind=map_cpu:0,2,1 | 0 / 0 / 3
+--host=n1:3 --cpu-bind=map_cpu:0,2,4 | 0 / 0 / 1
 END
     assert_steps cpus,gpus salloc -Q -n2 --gpus-per-task=2 --exclusive << END
 --map-by=package | $P0 01 / $P1 23
@@ -46,7 +53,7 @@ END
 @test "a job that has some of the node's GPUs gets lists of its own" {
     # The outer job takes GPU 0.
     assert_steps gpus,visible salloc -Q -n1 --gpus=1 env -u SLURM_JOB_ID -u SLURM_JOBID -u SLURM_GPUS -u SLURM_NTASKS -u SLURM_NPROCS \
-        salloc -Q -c14 --gpus=3 env -u SLURM_CPUS_PER_TASK << 'END'
+        salloc -Q -c14 --gpus=3 env -u SLURM_CPUS_PER_TASK -u SLURM_TRES_PER_TASK << 'END'
 -n2 --map-by=package --gpus-per-task=1 | 1 0 / 2 0
 END
 }
@@ -128,7 +135,8 @@ END
 -n2 --bind-to=core | 0,8 - / 1,9 -
 -n2 -c3 --bind-to=core | 0,2,8,10 - / 4,6,12,14 -
 -n2 -c2 --map-by=package | 0,8 - / 1,9 -
---host=n1:2 --bind-to=core | 0,8 - / 1,9 -
+--host=n1:2 --map-by=package | 0,8 - / 1,9 -
+--ntasks-per-node=2 --map-by=package | 0,8 - / 1,9 -
 -n1 --map-by=slot:PE=2 | 0,2,8,10 -
 -n2 --exclusive --gpus=4 --map-by=package --gpu-bind=closest | $P0 01 / $P1 23
 END

@@ -88,12 +88,16 @@ SlurmStep job_of_whole_nodes(const Request& request, const std::vector<std::stri
     return step;
 }
 
-/// Where Slurm counts threads, it would give two ranks one core.
-void keep_ranks_on_own_cores(Changes& changes, const Request& request) {
+/// Where Slurm counts threads, it would give two ranks one core. And by default it may fill one package
+/// first.
+void ask_for_cores_of_job(Changes& changes, const Request& request) {
     const Policy& policy = request.programs.front().policy;
     if (policy.binds && policy.binding.bind != Level::node && !policy.binding.hwthreads &&
         !request.shape.overcommit)
         changes.push_back({"ntasks-per-core", "1"});
+    if (policy.binds && spreads_over_objects(policy.binding))
+        changes.push_back(
+            {"distribution", policy.ranking == Ranking::node ? "cyclic:cyclic" : "block:cyclic"});
 }
 
 /// Slurm would size the job by filling its first nodes, and a cycle skips the nodes that are full.
@@ -118,7 +122,7 @@ SlurmStep job_anywhere(const Request& request, const SrunSettings& settings, con
     const StepShape& shape = request.shape;
     SlurmStep step;
     follow_order(step.changes, request, settings);
-    keep_ranks_on_own_cores(step.changes, request);
+    ask_for_cores_of_job(step.changes, request);
     if (!program.policy.binds) return step;
     // How many cores -c is, and which CPUs the GPUs must follow, shows only in the job.
     step.needs_job =
@@ -150,7 +154,7 @@ SlurmStep job_for_binding(const Request& request, const Allocation& cluster) {
                                {"ntasks", std::to_string(most * counts.size())}},
                    .needs_job = true};
     if (!request.shape.overcommit) step.changes.push_back({"ntasks-per-node", std::to_string(most)});
-    keep_ranks_on_own_cores(step.changes, request);
+    ask_for_cores_of_job(step.changes, request);
     return step;
 }
 

@@ -31,11 +31,11 @@ static const char* scanned(const char* path, const char* format, char* word) {
 
 static const char* open_gpus(char* list) {
     size_t count = 0;
-    for (char gpu = '0'; gpu <= '7'; ++gpu) {
+    for (const char* gpu = "01234567"; *gpu != '\0'; ++gpu) {
         char path[] = "/dev/nvidia?";
-        path[sizeof path - 2] = gpu;
+        path[sizeof path - 2] = *gpu;
         const int fd = open(path, O_RDONLY);
-        if (fd >= 0 && close(fd) == 0) list[count++] = gpu;
+        if (fd >= 0 && close(fd) == 0) list[count++] = *gpu;
     }
     list[count] = '\0';
     return count != 0 ? list : "-";
