@@ -135,8 +135,9 @@ END
 -n2 --bind-to=core | 0,8 - / 1,9 -
 -n2 -c3 --bind-to=core | 0,2,8,10 - / 4,6,12,14 -
 -n2 -c2 --map-by=package | 0,8 - / 1,9 -
---host=n1:2 --map-by=package | 0,8 - / 1,9 -
---ntasks-per-node=2 --map-by=package | 0,8 - / 1,9 -
+-n2 --map-by=package | 0,8 - / 1,9 -
+--host=n1:2 --map-by=package | $P0 - / $P1 -
+--ntasks-per-node=2 --map-by=package | $P0 - / $P1 -
 -n1 --map-by=slot:PE=2 | 0,2,8,10 -
 -n2 --exclusive --gpus=4 --map-by=package --gpu-bind=closest | $P0 01 / $P1 23
 END

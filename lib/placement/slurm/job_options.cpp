@@ -22,13 +22,14 @@ bool counts_slots(const HostSpec* spec) {
            });
 }
 
-/// For a job, Slurm goes round the packages only if its tasks have one CPU and no GPU.
+/// For a job, Slurm goes round the packages only if its tasks have one CPU, no GPU and, in 24.11, no count
+/// for each node.
 bool would_share_a_package(const Program& program, const StepShape& shape) {
     const bool has_gpus = shape.gpus_per_task + shape.tasks_per_gpu != 0;
     const bool has_several = program.count.value_or(shape.ranks_per_node.value_or(1)) > 1 ||
                              program.has_list() || shape.gpus_per_node > 1;
     return program.policy.binds && spreads_over_objects(program.policy.binding) && has_several &&
-           (shape.cpus_per_task > 1 || has_gpus);
+           (shape.cpus_per_task > 1 || has_gpus || shape.ranks_per_node || program.has_list());
 }
 
 /// Whether the number of ranks, or their CPUs, depend on what the nodes have. The job then takes them whole.
