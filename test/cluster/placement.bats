@@ -296,7 +296,9 @@ END
         launch "${job[@]}" srun "${words[@]}" hostname
         assert_output $'host2\nhost2'
     done
-    printf '%s\n' '-n 1 -genv A 0 -env B 1 printenv A B' '-n 1 -env B=2 printenv A B' > apps
+    # Hydra dies of SIGPIPE if the programs end before it has passed on the end of their input.
+    script show <<< 'printenv A B; ((PMI_RANK != 0)) || cat'
+    printf '%s\n' '-n 1 -genv A 0 -env B 1 ./show' '-n 1 -env B=2 ./show' > apps
     launch mpiexec.hydra -launcher fork -hosts localhost -configfile apps
     assert_lines $'0\n1\n0\n2'
     launch "${job[@]}" srun --app=apps

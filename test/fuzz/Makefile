@@ -6,8 +6,8 @@ link = lib/protocol/messages lib/protocol/frame lib/base/unix_socket $(plan)
 client_handshake = shim/pmix/relay/client_handshake
 pmi = shim/pmi/pmi_message shim/pmi/arguments $(RANKS)
 hostlist = lib/step/hostlist
-placement = $(addprefix lib/request/,app_file cpu_list host_entry host_file keywords placement_texts policy \
-            policy_defaults rank_file reconcile words) lib/step/hostlist lib/base/environment
+placement = $(addprefix lib/request/,app_file app_words cpu_list host_entry host_file keywords placement_texts \
+            policy policy_defaults rank_file reconcile request words) lib/step/hostlist lib/base/environment
 multi_prog = lib/request/multi_prog $(RANKS)
 
 RANKS = lib/step/rank_map lib/step/rank_set
