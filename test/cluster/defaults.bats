@@ -32,13 +32,13 @@ END
 }
 
 @test "defaults yield to options that they contradict, but a default that is wrong is reported" {
-    launch salloc -Q -N2 --exclusive --host=n2,n1 srun -x n1 -n1 whereami
+    launch salloc -Q -N2 -w n1,n2 --exclusive --host=n2,n1 srun -x n1 -n1 whereami
     assert_nodes n2
-    launch salloc -Q -N2 --exclusive --map-by=ppr:1:node srun -N1 -n2 whereami
+    launch salloc -Q -N2 -w n1,n2 --exclusive --map-by=ppr:1:node srun -N1 -n2 whereami
     assert_nodes 'n1 n1'
-    launch salloc -Q -N2 --exclusive --host=+n1:2 --map-by=node srun -n4 whereami
+    launch salloc -Q -N2 -w n1,n2 --exclusive --host=+n1:2 --map-by=node srun -n4 whereami
     assert_nodes 'n1 n2 n1 n2'
-    launch salloc -Q -N2 --exclusive --host=n4 srun -n1 whereami
+    launch salloc -Q -N2 -w n1,n2 --exclusive --host=n4 srun -n1 whereami
     assert_failure
     assert_message '"n4" is outside the allocation'
 }
@@ -47,12 +47,12 @@ END
     script inner <<< 'srun -n4 whereami'
     script job << 'END'
 unset SLURM_JOB_ID SLURM_JOBID SLURM_NTASKS SLURM_NPROCS SLURM_JOB_NUM_NODES SLURM_JOB_NODELIST
-sbatch -Q --wait -N2 --exclusive -o batch ./inner
-salloc -Q -N2 --exclusive ./inner > allocated
-srun -N2 -n4 whereami > alone
-salloc -Q -N2 --exclusive --bind-to=none ./inner > bound
+sbatch -Q --wait -N2 -w n2,n3 --exclusive -o batch ./inner
+salloc -Q -N2 -w n2,n3 --exclusive ./inner > allocated
+srun -N2 -w n2,n3 -n4 whereami > alone
+salloc -Q -N2 -w n2,n3 --exclusive --bind-to=none ./inner > bound
 END
-    launch salloc -Q -N1 --exclusive --host=n1 --map-by=node ./job
+    launch salloc -Q -w n1 --exclusive --host=n1 --map-by=node ./job
     assert_success
     for file in batch allocated alone bound; do
         output=$(< $file)

@@ -158,7 +158,7 @@ END
 
 @test "a component of a heterogeneous job is an allocation like any other" {
     use_unlike_nodes
-    local job=(salloc -Q -N1 -n2 : -N2 -n4 --exclusive)
+    local job=(salloc -Q -w n1 -N1 -n2 : -w "n[2-3]" -N2 -n4 --exclusive)
     launch "${job[@]}" srun --het-group=1 --map-by=node whereami
     assert_nodes 'n2 n3 n2 n3'
     launch "${job[@]}" srun --het-group=1 --host=+n1:2,+e:1 --bind-to=core whereami
@@ -287,7 +287,7 @@ END
 
 @test "lists and files mean what they do to mpirun and Hydra" {
     ! slurm_is_at_least 23.02 || skip "needs Open MPI 4.1's mpirun, and a Slurm on which that can launch"
-    local job=(salloc -Q -N2 --ntasks-per-node=2)
+    local job=(salloc -Q -w "n[1-2]" -N2 --ntasks-per-node=2)
     echo 'n2 slots=8' > hosts
     for options in '--host n1:0,n2:2' '-n 2 --hostfile hosts' '--hostfile hosts'; do
         read -ra words <<< "$options"
