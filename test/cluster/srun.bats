@@ -47,10 +47,10 @@ in_job() { launch salloc -Q -N3 --exclusive "$@"; }
 }
 
 @test "a cli_filter can choose Muster" {
-    start_cluster --nodes 2 --conf CliFilterPlugins=user_defaults
+    start_cluster --nodes 1 --conf CliFilterPlugins=user_defaults
     [[ -e $(find "${MUSTER_TEST_SLURM:-/usr}"/lib* -name cli_filter_user_defaults.so) ]] || missing cli_filter/user_defaults
     inside sh -c 'mkdir ~/.slurm && echo srun:*:mpi=muster > ~/.slurm/defaults'
-    launch srun -N2 hello-mpich brief
+    launch srun -N1 -n2 hello-mpich brief
     assert_output_has "ok size=2"
 }
 
