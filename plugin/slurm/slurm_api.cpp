@@ -30,15 +30,15 @@ std::uint32_t kill_wait_seconds() {
     return slurm_conf.kill_wait;
 }
 
-std::optional<Component> load_component(std::uint32_t job, std::uint32_t step,
-                                        std::optional<std::uint32_t> part) {
+Component load_component(std::uint32_t job, std::uint32_t step, std::optional<std::uint32_t> part) {
     slurm_step_id_t id{}; // Its members differ in number and order between releases.
     id.job_id = job;
     id.step_id = step;
     id.step_het_comp = part.value_or(NO_VAL);
     const std::unique_ptr<slurm_step_layout_t, void (*)(slurm_step_layout_t*)> layout(
         slurm_job_step_layout_get(&id), slurm_job_step_layout_free);
-    if (!layout && (errno == ESLURM_INVALID_JOB_ID || errno == ESLURM_ALREADY_DONE)) return std::nullopt;
+    if (!layout && (errno == ESLURM_INVALID_JOB_ID || errno == ESLURM_ALREADY_DONE))
+        throw Error("slurmctld does not know all of step {}.{}", job, step);
     if (!layout) throw Error("cannot get the layout of step {}.{}: {}", job, step, slurm_strerror(errno));
 
     Component component{layout->node_list, std::vector<NodeIndex>(layout->task_cnt)};

@@ -47,8 +47,8 @@ struct Component {
     std::vector<NodeIndex> node_of_task;
 };
 
-/// One request to slurmctld. `part` selects a component of a heterogeneous step within one job.
-std::optional<Component> load_component(std::uint32_t job, std::uint32_t step,
-                                        std::optional<std::uint32_t> part = std::nullopt);
+/// One request to slurmctld. `part` selects a component of a heterogeneous step within one job. Throws Error.
+Component load_component(std::uint32_t job, std::uint32_t step,
+                         std::optional<std::uint32_t> part = std::nullopt);
 
 } // namespace muster::plugin

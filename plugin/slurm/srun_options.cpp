@@ -135,6 +135,10 @@ bool SrunOptions::is_typed(const std::string& name) const {
     return entry != nullptr && srun().set_by_cli(common_, entry->val);
 }
 
+std::uint32_t SrunOptions::group() const {
+    return parse_number<std::uint32_t>(value("het-group").value_or("")).value_or(0);
+}
+
 SrunSettings SrunOptions::settings() const {
     SrunSettings all;
     const auto add = [&](const std::string& name, bool typed) {

@@ -23,6 +23,8 @@ public:
     [[nodiscard]] bool is_given(const std::string& name) const;
     /// Given, and not in the environment.
     [[nodiscard]] bool is_typed(const std::string& name) const;
+    /// The heterogeneous group that it runs in, or 0.
+    [[nodiscard]] std::uint32_t group() const;
     /// All that are given, and those that srun derives and placement reads.
     [[nodiscard]] SrunSettings settings() const;
 

@@ -177,7 +177,8 @@ void srun_has_read_component() {
     // salloc starts its shell with this. The shell must keep the options that its sruns inherit.
     if (srun.is_given("interactive")) return pass_options_to_sruns(launch->origin.inherited);
     // The defaults are those of the job that the environment describes, and of no other.
-    if (!job_of_step() || srun.value("jobid") != lookup(parse_environment(environ), "SLURM_JOB_ID"))
+    const char* described = std::getenv("SLURM_JOB_ID");
+    if (!job_of_step() || described == nullptr || srun.value("jobid") != described)
         launch->origin.inherited.clear();
 
     const bool is_first = !launch->options;

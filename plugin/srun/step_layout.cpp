@@ -20,18 +20,12 @@ std::optional<std::uint32_t> job_of_group(const Environment& environment, std::u
     return std::nullopt;
 }
 
-std::uint32_t group_of(const SrunOptions& options) {
-    return parse_number<std::uint32_t>(options.value("het-group").value_or("")).value_or(0);
-}
-
 /// A heterogeneous job has a job id for each group; within one job, the groups are parts of the step.
 Component load_group(std::uint32_t job, std::uint32_t step, std::optional<std::uint32_t> group,
                      const Environment& environment) {
     const auto own_job =
         group && job_of_group(environment, 1) ? job_of_group(environment, *group) : std::nullopt;
-    auto component = own_job ? load_component(*own_job, step) : load_component(job, step, group);
-    if (!component) throw Error("slurmctld does not know all of step {}.{}", job, step);
-    return std::move(*component);
+    return own_job ? load_component(*own_job, step) : load_component(job, step, group);
 }
 
 std::vector<Application> applications_of(const SrunOptions& options, std::vector<std::string> command,
@@ -58,13 +52,13 @@ Layout load_step_layout(std::uint32_t job, std::uint32_t step, SrunOptions::Comm
     // Slurm numbers the tasks of a heterogeneous step in the order of its groups.
     std::vector<SrunOptions> parts = SrunOptions::components();
     std::stable_sort(parts.begin(), parts.end(),
-                     [](const SrunOptions& a, const SrunOptions& b) { return group_of(a) < group_of(b); });
+                     [](const SrunOptions& a, const SrunOptions& b) { return a.group() < b.group(); });
     Layout layout;
     std::vector<NodeIndex> node_of_rank;
     std::uint32_t nodes = 0;
     for (const SrunOptions& part : parts) {
-        const Component component = load_group(
-            job, step, parts.size() > 1 ? std::optional(group_of(part)) : std::nullopt, environment);
+        const Component component =
+            load_group(job, step, parts.size() > 1 ? std::optional(part.group()) : std::nullopt, environment);
         for (Application& application :
              applications_of(part, part.command(commands), component.node_of_task.size())) {
             application.ranks = shifted(application.ranks, node_of_rank.size());

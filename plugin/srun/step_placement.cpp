@@ -7,7 +7,6 @@
 #include "slurm/srun_options.hpp"
 
 #include <muster/base/process.hpp>
-#include <muster/base/text.hpp>
 #include <muster/protocol/codec.hpp>
 #include <muster/protocol/frame.hpp>
 #include <muster/protocol/planner_messages.hpp>
@@ -106,8 +105,7 @@ Placement place_step(const Options& own, const Options& inherited, std::optional
     call.slurm.overrides_hardware |= !site.topology.empty();
     call.other_cluster = other_cluster(call.settings);
     if (const auto job = job_of_step(); job && call.other_cluster.empty())
-        call.job = load_job_record(
-            *job, parse_number<std::uint32_t>(srun.value("het-group").value_or("")).value_or(0));
+        call.job = load_job_record(*job, srun.group());
 
     PlacementReply reply = planner.ask(call);
     if (command.empty() && !srun.is_typed("job-name"))

@@ -57,6 +57,13 @@ struct StepShape {
     bool local_memory = false; ///< --mem-bind=local
     std::uint64_t megabytes_per_cpu = 0;
     std::uint64_t megabytes_per_gpu = 0;
+
+    /// Whether the number of tasks and that of GPUs go together.
+    [[nodiscard]] bool counts_gpus() const { return gpus_per_task + tasks_per_gpu != 0; }
+    /// Whether any option's result depends on the tasks' masks.
+    [[nodiscard]] bool needs_masks() const {
+        return gpu_rule.kind != GpuRule::Kind::none || !follows_mask.empty();
+    }
 };
 
 /// Throws Error for a value that is no count.

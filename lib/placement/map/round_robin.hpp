@@ -11,6 +11,10 @@ namespace muster {
 
 using Counts = std::vector<std::uint32_t>;
 
+inline std::uint32_t divide_up(std::uint32_t total, std::uint32_t part) {
+    return (total + part - 1) / part;
+}
+
 std::uint64_t total_of(const Counts& counts);
 
 /// Raises `counts` towards `limits` until they add up to `target`, or as far as they go. Without `turns`,

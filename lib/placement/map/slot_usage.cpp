@@ -174,7 +174,7 @@ std::string SlotUsage::source_of(const Program& program) const {
     if (program.host_file) return program.host_file->source;
     if (!shape.nodelist.empty()) return "--nodelist=" + shape.nodelist;
     if (!request_.running.empty()) return "the allocation, beside the running ranks,";
-    if (shape.gpus_per_task + shape.tasks_per_gpu != 0 && !shape.gpu_rule.option.empty())
+    if (shape.counts_gpus() && !shape.gpu_rule.option.empty())
         return formatted("the allocation, with {},", shape.gpu_rule.option);
     return shape.exclude.empty() ? "the allocation" : "the allocation without --exclude=" + shape.exclude;
 }

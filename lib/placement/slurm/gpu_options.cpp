@@ -27,8 +27,7 @@ std::vector<CpuSet> gpu_places(const NodeClass& nodes) {
 /// How many GPUs srun's own line asks for on each node. 0: all of the job's.
 std::uint32_t gpus_asked_for(const StepDraft& draft) {
     const StepShape& shape = draft.request.shape;
-    return shape.gpus_per_node != 0 ? shape.gpus_per_node
-                                    : (shape.gpus + draft.nodes.size() - 1) / draft.nodes.size();
+    return shape.gpus_per_node != 0 ? shape.gpus_per_node : divide_up(shape.gpus, draft.nodes.size());
 }
 
 std::vector<std::vector<std::uint32_t>> gpus_of_tasks(const StepDraft& draft, const NodeClass& nodes) {
@@ -119,8 +118,7 @@ void spell_out_tasks_per_gpu(StepDraft& draft) {
     };
     if (!draft.is_part || is_typed("gpus") || is_typed("gpus-per-node") || is_typed("gres")) return;
     draft.clear("gpus");
-    draft.set("gpus-per-node",
-              std::to_string((draft.most_ranks() + shape.tasks_per_gpu - 1) / shape.tasks_per_gpu));
+    draft.set("gpus-per-node", std::to_string(divide_up(draft.most_ranks(), shape.tasks_per_gpu)));
 }
 
 bool give_gpus(StepDraft& draft, const std::vector<NodeClass>& classes, bool has_masks) {

@@ -10,10 +10,6 @@ using Mapping = Policy::Mapping;
 using Ranking = Policy::Ranking;
 using Changes = std::vector<OptionChange>;
 
-std::uint32_t divide_up(std::uint32_t total, std::uint32_t part) {
-    return (total + part - 1) / part;
-}
-
 bool counts_slots(const HostSpec* spec) {
     return spec != nullptr &&
            std::any_of(spec->entries.begin(), spec->entries.end(), [&](const HostEntry& entry) {
@@ -25,11 +21,10 @@ bool counts_slots(const HostSpec* spec) {
 /// For a job, Slurm goes round the packages only if its tasks have one CPU, no GPU and, in 24.11, no count
 /// for each node.
 bool would_share_a_package(const Program& program, const StepShape& shape) {
-    const bool has_gpus = shape.gpus_per_task + shape.tasks_per_gpu != 0;
     const bool has_several = program.count.value_or(shape.ranks_per_node.value_or(1)) > 1 ||
                              program.has_list() || shape.gpus_per_node > 1;
     return program.policy.binds && spreads_over_objects(program.policy.binding) && has_several &&
-           (shape.cpus_per_task > 1 || has_gpus || shape.ranks_per_node || program.has_list());
+           (shape.cpus_per_task > 1 || shape.counts_gpus() || shape.ranks_per_node || program.has_list());
 }
 
 /// Whether the number of ranks, or their CPUs, depend on what the nodes have. The job then takes them whole.
@@ -126,8 +121,7 @@ SlurmStep job_anywhere(const Request& request, const SrunSettings& settings, con
     ask_for_cores_of_job(step.changes, request);
     if (!program.policy.binds) return step;
     // How many cores -c is, and which CPUs the GPUs must follow, shows only in the job.
-    step.needs_job =
-        shape.cpus_per_task > 1 || shape.gpu_rule.kind != GpuRule::Kind::none || !shape.follows_mask.empty();
+    step.needs_job = shape.cpus_per_task > 1 || shape.needs_masks();
     if (step.needs_job) return step;
 
     step.placement.binding =
@@ -174,8 +168,7 @@ Request for_own_job(Request request, std::size_t nodes) {
     StepShape& shape = request.shape;
     shape.exact = false; // There is no other step to leave CPUs to.
     Program& program = request.programs.front();
-    const bool is_counted =
-        program.count || shape.ranks_per_node || shape.gpus_per_task + shape.tasks_per_gpu != 0;
+    const bool is_counted = program.count || shape.ranks_per_node || shape.counts_gpus();
     // srun's own default, for a job that it has sized.
     if (!is_counted && !has_lists(request) && !depends_on_hardware(request, false)) program.count = nodes;
     return request;

@@ -7,7 +7,7 @@ namespace muster {
 namespace {
 
 std::uint32_t round_up(std::uint32_t count, std::uint32_t unit) {
-    return (count + unit - 1) / unit * unit;
+    return divide_up(count, unit) * unit;
 }
 
 bool fits(const StepDraft& draft, std::uint32_t cpus_per_task) {
@@ -69,9 +69,7 @@ bool names_cpus_beyond_part(const StepDraft& draft) {
 }
 
 bool options_need_masks(const StepDraft& draft) {
-    const StepShape& shape = draft.request.shape;
-    return draft.most_ranks() > 1 &&
-           (shape.gpu_rule.kind != GpuRule::Kind::none || !shape.follows_mask.empty());
+    return draft.most_ranks() > 1 && draft.request.shape.needs_masks();
 }
 
 void ask_for_cores(StepDraft& draft) {

@@ -53,11 +53,10 @@ bool any_nodes_will_do(const StepDraft& draft) {
     for (const BindingPolicy& binding : draft.step.placement.binding.policies)
         cores = std::max(cores, binding.bind == Level::node ? 0 : ranks * binding.width);
     // A part of the job is asked for in full. For a whole node, Slurm knows only the number of tasks.
-    const bool follows_masks = shape.gpu_rule.kind != GpuRule::Kind::none || !shape.follows_mask.empty();
     const auto will_do = [&](const AllocatedNode& node) {
         return node.cpus_per_core() == draft.nodes.front()->cpus_per_core() &&
                (draft.is_part ||
-                (!follows_masks && node.cores >= cores && node.cpus >= ranks * shape.cpus_per_task));
+                (!shape.needs_masks() && node.cores >= cores && node.cpus >= ranks * shape.cpus_per_task));
     };
     return is_uniform(draft.counts) &&
            std::all_of(draft.allocation.nodes.begin(), draft.allocation.nodes.end(), will_do);
