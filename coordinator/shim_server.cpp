@@ -27,9 +27,9 @@ ShimServer::ShimServer(Loop& loop, Universe& universe, const Site& site)
                                                   std::chrono::seconds(site.timeout_seconds)},
       cause_deadline_(loop, [this] { stop_waiting_for_cause(); }),
       listener_(loop, identity_, site.ports,
-                [this](Descriptor socket, NodeId node) { accept(std::move(socket), node); }) {}
+                [this](ProvenSocket socket, NodeId node) { accept(std::move(socket), node); }) {}
 
-void ShimServer::accept(Descriptor socket, NodeId node) {
+void ShimServer::accept(ProvenSocket socket, NodeId node) {
     const auto shim = shims_.emplace(shims_.end());
     shim->node = node;
     const auto frame = [this, shim](const Frame& received) {

@@ -28,7 +28,7 @@ private:
         std::vector<std::pair<StepNumber, Failure>> held;
     };
 
-    void accept(Descriptor socket, NodeId node);
+    void accept(ProvenSocket socket, NodeId node);
     void receive(Shim& from, Step& step, const ToCoordinator& message);
     void greet(Shim& from, Step& step, const Hello& hello);
     void locate(NodeId asker, const std::string& own_host, NodeId wanted);

@@ -36,7 +36,7 @@ void Dialer::begin(Attempt& attempt) {
         next_.stop();
         next_.start(0ms);
     };
-    const auto proven = [this, &attempt](Descriptor socket, NodeId /*callee*/) {
+    const auto proven = [this, &attempt](ProvenSocket socket, NodeId /*callee*/) {
         const std::string where = formatted("{} port {}", attempt.host, port_);
         stop();
         std::exchange(handlers_.connected, nullptr)(std::move(socket), where);

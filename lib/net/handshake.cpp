@@ -42,11 +42,11 @@ void Handshake::read() {
 
     if (greeted_now) {
         if (theirs_.greeting.magic != magic) return fail("another program listens there", true);
-        own_.proof = proof_of(callee_.has_value());
+        own_.proof = derive(Use::proof, callee_.has_value());
         if (!callee_ && !send(&own_, sizeof own_)) return;
     }
     if (received_ < sizeof theirs_) return;
-    if (crypto_verify_32(theirs_.proof.data(), proof_of(!callee_).data()) != 0 ||
+    if (crypto_verify_32(theirs_.proof.data(), derive(Use::proof, !callee_).data()) != 0 ||
         (callee_ && peer() != *callee_))
         return fail("another step or node listens there", true);
     // The callee drops a caller that is slow, as a suspended one is. The send below would not notice.
@@ -54,16 +54,18 @@ void Handshake::read() {
         return fail(closed_early, false);
     if (callee_ && !send(&own_.proof, sizeof(Proof))) return;
     watch_.reset();
-    std::exchange(handlers_.proven, nullptr)(std::move(socket_), peer());
+    std::exchange(handlers_.proven, nullptr)(
+        {std::move(socket_), derive(Use::frame_key, callee_.has_value()), derive(Use::frame_key, !callee_)},
+        peer());
 }
 
-Handshake::Proof Handshake::proof_of(bool caller) const {
-    // Whose proof it is goes into it, so that neither end's can be sent back as the other's.
+Handshake::Proof Handshake::derive(Use use, bool of_caller) const {
+    // Whose it is goes into it, so that neither end's proof or frames can be sent back as the other's.
     const struct {
-        std::uint32_t prover;
+        std::uint32_t label;
         Greeting of_caller;
         Greeting of_callee;
-    } transcript{htonl(caller ? 1 : 2), (callee_ ? own_ : theirs_).greeting,
+    } transcript{htonl(number(use) + (of_caller ? 0 : 1)), (callee_ ? own_ : theirs_).greeting,
                  (callee_ ? theirs_ : own_).greeting};
     Proof proof{};
     crypto_auth(proof.data(), reinterpret_cast<const unsigned char*>(&transcript), sizeof transcript,

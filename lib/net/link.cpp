@@ -18,9 +18,16 @@ Link::Link(Loop& loop, Descriptor socket, Handlers handlers)
     unsent_.emplace(loop_, socket_.get(), [this] { shut_down_if_finished(); });
 }
 
+Link::Link(Loop& loop, ProvenSocket proven, Handlers handlers)
+    : Link(loop, std::move(proven.socket), std::move(handlers)) {
+    signer_.emplace(proven.sending);
+    verifier_.emplace(proven.receiving);
+}
+
 void Link::send(std::string_view message, Payload payload) {
     if (!unsent_ || finishing_) return;
-    const std::string head = frame_head(message, view(payload).size());
+    const std::string head =
+        frame_head(signer_ ? signer_->sign(message, view(payload)) : message, view(payload).size());
     unsent_->send(head, std::move(payload));
     delivery_.start(delivery_check_interval);
 }
@@ -52,7 +59,10 @@ void Link::read() {
     try {
         std::string_view input(chunk.data(), count);
         while (!destroyed() && !input.empty())
-            if (auto frame = reader_.take(input)) handlers->frame(std::move(*frame));
+            if (auto frame = reader_.take(input)) {
+                if (verifier_) verifier_->verify(*frame);
+                handlers->frame(std::move(*frame));
+            }
     } catch (const Error& error) {
         if (!destroyed()) close({error.what()});
     }

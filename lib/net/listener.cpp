@@ -38,7 +38,7 @@ void Listener::accept_caller() {
         loop_, self_, std::move(socket), std::nullopt,
         Handshake::Handlers{
             .proven =
-                [this, forget](Descriptor proven, NodeId id) {
+                [this, forget](ProvenSocket proven, NodeId id) {
                     forget();
                     accepted_(std::move(proven), id);
                 },

@@ -1,5 +1,6 @@
 sources = files(
   'dialer.cpp',
+  'frame_signer.cpp',
   'handshake.cpp',
   'link.cpp',
   'listener.cpp',

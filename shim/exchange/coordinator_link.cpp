@@ -6,11 +6,11 @@ CoordinatorLink::CoordinatorLink(Loop& loop, const Identity& self, const Endpoin
                                  Handlers handlers)
     : loop_(loop), handlers_(std::move(handlers)),
       dialer_(loop, self, coordinator_id, coordinator,
-              {.connected = [this](Descriptor socket,
+              {.connected = [this](ProvenSocket socket,
                                    const std::string& where) { connected(std::move(socket), where); },
                .failed = handlers_.lost}) {}
 
-void CoordinatorLink::connected(Descriptor socket, const std::string& where) {
+void CoordinatorLink::connected(ProvenSocket socket, const std::string& where) {
     link_.emplace(
         loop_, std::move(socket),
         Link::Handlers{

@@ -22,7 +22,7 @@ public:
     void ask(Question question, Answered answered);
 
 private:
-    void connected(Descriptor socket, const std::string& where);
+    void connected(ProvenSocket socket, const std::string& where);
     void receive(ToShim message);
 
     Loop& loop_;

@@ -4,8 +4,9 @@ namespace muster::shim {
 
 Mesh::Mesh(Loop& loop, const Identity& self, const std::optional<PortRange>& ports, Handlers handlers)
     : loop_(loop), self_(self), handlers_(std::move(handlers)) {
-    listener_.emplace(loop, self, ports,
-                      [this](Descriptor socket, NodeId caller) { add_link(caller, std::move(socket), ""); });
+    listener_.emplace(loop, self, ports, [this](ProvenSocket socket, NodeId caller) {
+        add_link(caller, std::move(socket), "");
+    });
 }
 
 void Mesh::prepare(NodeId node) {
@@ -31,7 +32,7 @@ void Mesh::located(const Located& answer) {
     peer.dialer.emplace(
         loop_, self_, node, *answer.endpoint,
         Dialer::Handlers{
-            .connected = [this, node](Descriptor socket,
+            .connected = [this, node](ProvenSocket socket,
                                       const std::string& where) { add_link(node, std::move(socket), where); },
             .failed =
                 [this, node](const std::string& where_and_why) {
@@ -41,7 +42,7 @@ void Mesh::located(const Located& answer) {
         });
 }
 
-void Mesh::add_link(NodeId node, Descriptor socket, const std::string& where) {
+void Mesh::add_link(NodeId node, ProvenSocket socket, const std::string& where) {
     const auto link = links_.emplace(links_.end());
     const auto receive = [this, node, link](const Frame& frame) {
         const auto message = unpack<ToPeer>(frame.message);

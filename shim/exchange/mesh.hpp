@@ -45,7 +45,7 @@ private:
     };
 
     /// `where` is empty for a link that the other node opened. That node reports it if it breaks.
-    void add_link(NodeId node, Descriptor socket, const std::string& where);
+    void add_link(NodeId node, ProvenSocket socket, const std::string& where);
     void remove_link(NodeId node, Links::iterator link);
     void mark_finished(NodeId node);
 

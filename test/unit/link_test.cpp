@@ -43,14 +43,14 @@ TEST_GROUP(Links) {
     Loop loop;
     Identity callee{{1, 2, 3}, {StepNumber{0}, NodeIndex{1}}, timeout};
     Identity caller{{1, 2, 3}, {StepNumber{2}, NodeIndex{3}}, timeout};
-    Descriptor accepted;
+    ProvenSocket accepted;
     NodeId accepted_id;
     std::optional<Listener> listener;
-    Descriptor dialled;
+    ProvenSocket dialled;
     std::string outcome;
 
     void setup() override {
-        listener.emplace(loop, callee, std::nullopt, [this](Descriptor socket, NodeId id) {
+        listener.emplace(loop, callee, std::nullopt, [this](ProvenSocket socket, NodeId id) {
             accepted = std::move(socket);
             accepted_id = id;
         });
@@ -59,12 +59,12 @@ TEST_GROUP(Links) {
     void dial(NodeId wanted, std::uint16_t port) {
         const Dialer dialer(loop, caller, wanted, {{"127.0.0.1"}, port},
                             {.connected =
-                                 [this](Descriptor socket, const std::string& where) {
+                                 [this](ProvenSocket socket, const std::string& where) {
                                      dialled = std::move(socket);
                                      outcome = where;
                                  },
                              .failed = [this](const std::string& why) { outcome = why; }});
-        run_until(loop, [this] { return !outcome.empty() && (accepted || !dialled); });
+        run_until(loop, [this] { return !outcome.empty() && (accepted.socket || !dialled.socket); });
     }
 
     /// Why a link ends that gets `bytes` and then the end of the stream.
@@ -100,24 +100,61 @@ TEST(Links, CarryMoreThanTheBuffersHoldBetweenEndsThatKnowTheSecret) {
     CHECK(received.message == "message" && view(received.payload) == *data);
 }
 
+TEST(Links, EndAtAFrameThatTheOtherEndHasNotSigned) {
+    const auto frames_before_the_end = [this](const std::function<std::string(FrameSigner&)>& stream) {
+        outcome.clear();
+        dial(callee.id, listener->port());
+        FrameSigner signer(dialled.sending);
+        write_all(dialled.socket.get(), stream(signer));
+        std::string seen;
+        const Link receiver(loop, std::move(accepted),
+                            {.frame = [&](const Frame& frame) { seen += frame.message + ", "; },
+                             .closed = [&](const Link::Ending& ending) { seen += ending.reason + "."; }});
+        run_until(loop, [&] { return seen.ends_with('.'); });
+        return seen;
+    };
+    const auto frame = [](FrameSigner& signer, std::string_view payload = "data") {
+        return frame_head(signer.sign("spawn", "data"), payload.size()).append(payload);
+    };
+    const std::string forged = "a message was forged or damaged on its way.";
+    std::string earlier;
+    CHECK_TEXT_EQUAL("spawn, " + forged, frames_before_the_end([&](FrameSigner& signer) {
+                         earlier = frame(signer);
+                         return earlier + earlier;
+                     }));
+    CHECK_TEXT_EQUAL(forged, frames_before_the_end([&](FrameSigner& /*of_this_link*/) { return earlier; }));
+    CHECK_TEXT_EQUAL(forged,
+                     frames_before_the_end([&](FrameSigner& /*signer*/) { return frame_head("spawn"); }));
+    CHECK_TEXT_EQUAL(forged,
+                     frames_before_the_end([&](FrameSigner& signer) { return frame(signer, "date"); }));
+    CHECK_TEXT_EQUAL(forged, frames_before_the_end([&](FrameSigner& signer) {
+                         frame(signer);
+                         return frame(signer);
+                     }));
+    CHECK_TEXT_EQUAL(forged, frames_before_the_end([&](FrameSigner& /*signer*/) {
+                         FrameSigner of_the_receiver(dialled.receiving);
+                         return frame(of_the_receiver);
+                     }));
+}
+
 TEST(Links, AreNotMadeWithAnotherSecret) {
     caller.secret.back() = 1;
     dial(callee.id, listener->port());
     STRCMP_CONTAINS("another step or node listens there", outcome.c_str());
-    CHECK_FALSE(accepted || dialled);
+    CHECK_FALSE(accepted.socket || dialled.socket);
 }
 
 TEST(Links, AreNotMadeWithAnotherNode) {
     dial(caller.id, listener->port());
     STRCMP_CONTAINS("another step or node listens there", outcome.c_str());
-    CHECK_FALSE(accepted || dialled);
+    CHECK_FALSE(accepted.socket || dialled.socket);
 }
 
 TEST(Links, AreNotMadeWithACalleeThatHasGivenUp) {
     auto [ours, theirs] = socket_pair(SOCK_STREAM | SOCK_NONBLOCK);
     const int callees_end = theirs.get();
     const Handshake calling(loop, caller, std::move(ours), callee.id,
-                            {.proven = [&](Descriptor /*socket*/, NodeId /*id*/) { outcome = "proven"; },
+                            {.proven = [&](ProvenSocket /*socket*/, NodeId /*id*/) { outcome = "proven"; },
                              .failed = [&](const std::string& why, bool /*for_good*/) { outcome = why; }});
     char byte = 0;
     run_until(loop, [&] { return recv(callees_end, &byte, 1, MSG_PEEK) > 0; });

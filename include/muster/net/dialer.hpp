@@ -13,7 +13,7 @@ class Dialer {
 public:
     struct Handlers {
         /// `where` is such as "10.0.0.2 port 60001".
-        std::function<void(Descriptor, const std::string& where)> connected;
+        std::function<void(ProvenSocket, const std::string& where)> connected;
         /// Such as "10.0.0.2 port 60001: Connection refused".
         std::function<void(const std::string& where_and_why)> failed;
     };

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <muster/base/descriptor.hpp>
-#include <muster/net/loop.hpp>
+#include <muster/net/link.hpp>
 #include <muster/protocol/launch_message.hpp>
 
 namespace muster {
@@ -20,11 +19,12 @@ struct Identity {
 ///
 ///   caller -> greeting      callee -> greeting, proof      caller -> proof
 ///
-/// All sizes are fixed, so nothing of an unknown caller's is parsed, and it costs a few hundred bytes.
+/// All sizes are fixed, so nothing of an unknown caller's is parsed, and it costs a few hundred bytes. The
+/// keys for the link's frames come from the same numbers.
 class Handshake {
 public:
     struct Handlers {
-        std::function<void(Descriptor, NodeId peer)> proven;
+        std::function<void(ProvenSocket, NodeId peer)> proven;
         /// `for_good` if nobody, or somebody else, listens there.
         std::function<void(const std::string& reason, bool for_good)> failed;
     };
@@ -47,9 +47,11 @@ private:
         Proof proof;
     };
 
+    enum class Use : std::uint32_t { proof = 1, frame_key = 3 };
+
     void greet();
     void read();
-    [[nodiscard]] Proof proof_of(bool caller) const;
+    [[nodiscard]] Proof derive(Use use, bool of_caller) const;
     [[nodiscard]] NodeId peer() const;
     bool send(const void* bytes, std::size_t size);
     void fail(const std::string& reason, bool for_good);

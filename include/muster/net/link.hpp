@@ -1,13 +1,21 @@
 #pragma once
 
 #include <muster/base/descriptor.hpp>
+#include <muster/net/frame_signer.hpp>
 #include <muster/net/loop.hpp>
 #include <muster/net/send_queue.hpp>
 #include <muster/protocol/frame.hpp>
 
 namespace muster {
 
-/// Frames over a stream socket whose other end is trusted. A handler may destroy the link.
+/// A connection whose other end knows the secret, with the keys that the handshake has made for it.
+struct ProvenSocket {
+    Descriptor socket;
+    FrameSigner::Key sending{};
+    FrameSigner::Key receiving{};
+};
+
+/// Frames over a stream socket. A handler may destroy the link.
 class Link {
 public:
     struct Ending {
@@ -22,6 +30,9 @@ public:
         std::function<void(const Ending&)> closed;
     };
 
+    /// Over the network. A frame that the other end has not sent closes the link.
+    Link(Loop& loop, ProvenSocket proven, Handlers handlers);
+    /// Over a Unix socket, where the kernel vouches for every byte.
     Link(Loop& loop, Descriptor socket, Handlers handlers);
 
     /// Never blocks. The payload is shared, not copied.
@@ -41,6 +52,8 @@ private:
     Descriptor socket_;
     std::shared_ptr<Handlers> handlers_;
     FrameReader reader_;
+    std::optional<FrameSigner> signer_;
+    std::optional<FrameSigner> verifier_;
     bool finishing_ = false;
     std::optional<Watch> readable_;
     std::optional<SendQueue> unsent_; ///< Both are there until the link closes.

@@ -9,7 +9,7 @@ namespace muster {
 /// A TCP port that hands on only those callers who know the secret.
 class Listener {
 public:
-    using Accepted = std::function<void(Descriptor, NodeId caller)>;
+    using Accepted = std::function<void(ProvenSocket, NodeId caller)>;
 
     Listener(Loop& loop, const Identity& self, const std::optional<PortRange>& ports, Accepted accepted);
 
