@@ -1,6 +1,6 @@
 #include "console.hpp"
 
-#include <muster/base/error.hpp>
+#include <muster/base/format.hpp>
 #include <muster/base/text.hpp>
 
 #include <algorithm>
@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::size_t max_remembered = 4096;
 constexpr std::size_t max_headline = 72;
+/// Past this, a rank waits in PMIx_Log until its message is written, as it would in printf.
+constexpr std::size_t max_backlog = 1 << 20;
 
 /// The first line with a letter in it. Open MPI's messages begin with a rule.
 std::string headline_of(std::string_view text) {
@@ -21,28 +23,42 @@ std::string headline_of(std::string_view text) {
 
 } // namespace
 
-void Console::say(std::string_view message) const {
+void Console::say(std::string_view message) {
     // A rank's own words can be part of it, and it must stay one line.
     std::string line(message);
     std::replace_if(
         line.begin(), line.end(), [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
-    muster::say(line, error());
+    error_.write("muster: " + line + "\n");
 }
 
-void Console::log(const Log& message) {
-    if (logged_.size() == max_remembered) summarize();
-    const std::size_t topic = std::hash<std::string>()(message.topic.empty() ? message.text : message.topic);
-    if (const auto known = logged_.find(topic); known != logged_.end()) {
-        ++known->second.count;
-        return;
+void Console::warn(const Warning& warning) {
+    if (warned_.insert(warning.topic).second) say(warning.text);
+}
+
+void Console::log(const Log& message, Callback accepted) {
+    if (!message.topic.empty()) {
+        if (logged_.size() == max_remembered) summarize();
+        const auto [repeats, is_first] =
+            logged_.try_emplace(std::hash<std::string>()(message.topic), Repeats{headline_of(message.text)});
+        if (!is_first) {
+            ++repeats->second.count;
+            return accepted();
+        }
     }
-    logged_[topic] = {headline_of(message.text)};
-    try {
-        write_all(message.to_output ? output() : error(),
-                  message.text + (message.text.ends_with('\n') ? "" : "\n"));
-    } catch (const Error&) {
-        // Nobody reads the stream any more, which is srun's business.
-    }
+    StreamWriter& stream = message.to_output ? output_ : error_;
+    std::string text = message.text + (message.text.ends_with('\n') ? "" : "\n");
+    // If nobody reads the stream any more, that is srun's business.
+    if (stream.backlog() > max_backlog)
+        return stream.write(std::move(text),
+                            [accepted = std::move(accepted)](const auto& /*failure*/) { accepted(); });
+    stream.write(std::move(text));
+    accepted();
+}
+
+void Console::flush(Callback then) {
+    StreamWriter& busy = output_.backlog() > 0 ? output_ : error_;
+    if (busy.backlog() == 0) return then();
+    busy.write("", [this, then = std::move(then)](const auto& /*failure*/) { flush(then); });
 }
 
 void Console::summarize() {

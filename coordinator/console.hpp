@@ -1,23 +1,31 @@
 #pragma once
 
-#include <muster/base/descriptor.hpp>
+#include "stream_writer.hpp"
+
 #include <muster/protocol/messages.hpp>
+
+#include <set>
 
 namespace muster::coordinator {
 
-/// An srun's standard output and error.
+/// An srun's standard output and error. Nothing here blocks.
 class Console {
 public:
-    Console(Descriptor output, Descriptor error) : output_(std::move(output)), error_(std::move(error)) {}
+    Console(Loop& loop, Descriptor output, Descriptor error)
+        : output_(loop, std::move(output)), error_(loop, std::move(error)) {}
 
-    void say(std::string_view message) const;
-    /// Prints a client's message the first time, and counts it after that.
-    void log(const Log& message);
+    void say(std::string_view message);
+    /// Says it the first time for its topic.
+    void warn(const Warning& warning);
+    /// Prints a client's message, unless it repeats a topic. Calls `accepted` when there is room for another.
+    void log(const Log& message, Callback accepted);
     /// Says how many repeats there have been.
     void summarize();
+    /// Calls `then` when all is written, at once if it is already. `then` may destroy this.
+    void flush(Callback then);
 
-    [[nodiscard]] int output() const { return output_.get(); }
-    [[nodiscard]] int error() const { return error_.get(); }
+    [[nodiscard]] StreamWriter& output() { return output_; }
+    [[nodiscard]] StreamWriter& error() { return error_; }
 
 private:
     struct Repeats {
@@ -25,8 +33,9 @@ private:
         std::uint64_t count = 0;
     };
 
-    Descriptor output_;
-    Descriptor error_;
+    StreamWriter output_;
+    StreamWriter error_;
+    std::set<std::string> warned_;
     std::map<std::size_t, Repeats> logged_; ///< By the hash of the topic.
 };
 

@@ -5,18 +5,18 @@
 namespace muster::coordinator {
 
 MapDisplay::MapDisplay(const Placement& placement)
-    : placement_(placement), table_(tabulate(placement.layout)) {
-    if (shows_masks(placement.binding)) missing_ = table_.nodes.size();
-    table_.pattern_of_node.resize(missing_);
+    : placement_(placement), table_(tabulate(placement.layout)), missing_(table_.nodes.size()) {
+    if (shows_masks(placement.binding)) table_.pattern_of_node.resize(missing_);
 }
 
 void MapDisplay::note(NodeIndex node, std::vector<RankTable::Cell> cells) {
     if (is_complete() || cells.size() != table_.ranks.at(number(node)).size())
         throw Error("a shim's masks are not those of its ranks");
+    --missing_;
+    if (!shows_masks(placement_.binding)) return;
     const auto [pattern, is_new] = patterns_.try_emplace(cells, patterns_.size());
     if (is_new) table_.patterns.push_back(std::move(cells));
     table_.pattern_of_node[number(node)] = pattern->second;
-    --missing_;
 }
 
 } // namespace muster::coordinator

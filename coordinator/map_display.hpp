@@ -21,7 +21,7 @@ private:
     const Placement& placement_;
     RankTable table_;
     std::map<std::vector<RankTable::Cell>, std::size_t> patterns_;
-    std::size_t missing_ = 0;
+    std::size_t missing_;
 };
 
 } // namespace muster::coordinator

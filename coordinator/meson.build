@@ -10,11 +10,12 @@ coordinator_sources = files(
   'spawner.cpp',
   'srun_server.cpp',
   'step.cpp',
+  'stream_writer.cpp',
   'universe.cpp',
   'wait_graph.cpp',
 )
 coordinator = declare_dependency(
   link_with: static_library('coordinator', coordinator_sources, dependencies: lib['net']),
-  dependencies: lib['net'])
+  dependencies: [lib['net'], dependency('threads')])
 
 executable('muster-coordinator', 'main.cpp', dependencies: coordinator, install: true, install_dir: helperdir)

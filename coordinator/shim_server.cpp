@@ -78,7 +78,7 @@ void ShimServer::receive(Shim& from, Step& step, const ToCoordinator& message) {
                    [&](const ServiceRequest& request) { universe_.serve(node, request); },
                    [&](const Connection& connection) { universe_.note_connection(connection); },
                    [&](const Event& event) { universe_.forward(node, event); },
-                   [&](const Log& log) { step.launcher().console->log(log); },
+                   [&](const Warning& warning) { step.launcher().console->warn(warning); },
                    [](const auto& /*out_of_turn*/) { throw Error("a shim's message is out of turn"); },
                },
                message);

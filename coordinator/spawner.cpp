@@ -78,7 +78,8 @@ void Spawner::start(Children::iterator child, std::vector<Placement> running) {
         // The parent's step holds the CPUs as Slurm sees it, and the terminal's input.
         .argv = {child->parent->request().slurm_directory + "/srun", "--muster", "--overlap", "--input=none"},
         .environment = std::move(environment),
-        .descriptors = {-1, launcher.console->output(), launcher.console->error(), request.get()},
+        .descriptors = {-1, launcher.console->output().stream(), launcher.console->error().stream(),
+                        request.get()},
         .directory = formatted("/proc/{}/cwd", launcher.pid),
     });
     child->state = State::placing;

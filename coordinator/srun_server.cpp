@@ -8,6 +8,12 @@
 #include <unistd.h>
 
 namespace muster::coordinator {
+namespace {
+
+/// For the streams of an srun that has died, which may never be read again.
+constexpr std::chrono::seconds time_to_flush{1};
+
+} // namespace
 
 SrunServer::SrunServer(Loop& loop, Descriptor listener)
     : loop_(loop), listener_(std::move(listener)), universe_(loop, name_of(listener_.get())),
@@ -20,7 +26,7 @@ void SrunServer::accept() {
     if (peer.uid != geteuid()) return;
     const auto srun = sruns_.emplace(sruns_.end());
     srun->socket = std::move(socket);
-    srun->launcher.pid = peer.pid;
+    srun->pid = peer.pid;
     srun->streams.emplace(loop_, srun->socket.get(), Watch::For::reading,
                           [this, srun] { take_streams(srun); });
 }
@@ -29,8 +35,9 @@ void SrunServer::take_streams(Sruns::iterator srun) {
     srun->streams.reset();
     auto streams = receive_packet(srun->socket.get(), MSG_DONTWAIT, 1);
     if (!streams || streams->descriptors.size() != 2) return dismiss(srun);
-    srun->launcher.console.emplace(std::move(streams->descriptors[0]), std::move(streams->descriptors[1]));
+    srun->console.emplace(loop_, std::move(streams->descriptors[0]), std::move(streams->descriptors[1]));
     const auto closed = [this, srun](const Link::Ending& /*ending*/) {
+        srun->has_gone = true;
         if (srun->step)
             universe_.srun_is_done(*srun->step, std::nullopt);
         else
@@ -52,7 +59,8 @@ void SrunServer::receive(Sruns::iterator srun, const Frame& frame) {
 }
 
 std::string SrunServer::admit(Sruns::iterator srun, JoinRequest request) {
-    if (!srun->launcher.console) throw Error("this srun has been refused already");
+    if (srun->has_asked) throw Error("this srun has asked already");
+    srun->has_asked = true;
     std::uint64_t nodes = request.placement.layout.ranks.node_count();
     for (const Srun& other : sruns_)
         if (other.step) nodes += universe_.find(*other.step)->hosts().size();
@@ -60,15 +68,20 @@ std::string SrunServer::admit(Sruns::iterator srun, JoinRequest request) {
     raise_descriptor_limit();
     if (!shims_) shims_.emplace(loop_, universe_, request.site);
 
-    Launcher launcher = std::exchange(srun->launcher, {});
-    launcher.process = watch_process(launcher.pid);
-    launcher.port = shims_->port();
-    const Plan plan = universe_.admit(std::move(launcher), std::move(request), [this, srun](int status) {
+    const Plan plan = universe_.admit({srun->pid, watch_process(srun->pid), &*srun->console, shims_->port()},
+                                      std::move(request), [this, srun](int status) { finish(srun, status); });
+    srun->step = plan.step.number;
+    return encode_plan(plan, shims_->secret(), shims_->port());
+}
+
+/// srun stays until its streams have taken all that is meant for them.
+void SrunServer::finish(Sruns::iterator srun, int status) {
+    srun->step.reset();
+    if (srun->has_gone) srun->deadline.emplace(loop_, [this, srun] { dismiss(srun); }).start(time_to_flush);
+    srun->console->flush([this, srun, status] {
         srun->link->send(pack(ExitStatus{status}));
         dismiss(srun);
     });
-    srun->step = plan.step.number;
-    return encode_plan(plan, shims_->secret(), shims_->port());
 }
 
 void SrunServer::dismiss(Sruns::iterator srun) {
@@ -78,9 +91,8 @@ void SrunServer::dismiss(Sruns::iterator srun) {
 }
 
 void SrunServer::announce(const std::string& message) {
-    for (const Srun& srun : sruns_)
-        if (Step* step = srun.step ? universe_.find(*srun.step) : nullptr)
-            step->launcher().console->say(message);
+    for (Srun& srun : sruns_)
+        if (srun.step) say(message, srun.console->error().stream());
 }
 
 } // namespace muster::coordinator

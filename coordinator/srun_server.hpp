@@ -9,16 +9,20 @@ class SrunServer {
 public:
     SrunServer(Loop& loop, Descriptor listener);
 
-    /// Says why the coordinator itself has failed.
+    /// Says why the coordinator itself has failed. This may block, since the loop is about to stop.
     void announce(const std::string& message);
 
 private:
     struct Srun {
         Descriptor socket; ///< Until its streams have come.
         std::optional<Watch> streams;
-        Launcher launcher;
+        pid_t pid = 0;
+        std::optional<Console> console;
         std::optional<Link> link;
-        std::optional<StepNumber> step;
+        std::optional<StepNumber> step; ///< While it runs.
+        bool has_asked = false;
+        bool has_gone = false;
+        std::optional<Timer> deadline;
     };
     using Sruns = std::list<Srun>;
 
@@ -26,6 +30,7 @@ private:
     void take_streams(Sruns::iterator srun);
     void receive(Sruns::iterator srun, const Frame& frame);
     std::string admit(Sruns::iterator srun, JoinRequest request);
+    void finish(Sruns::iterator srun, int status);
     void dismiss(Sruns::iterator srun);
 
     Loop& loop_;

@@ -46,19 +46,14 @@ void Step::note_masks(NodeIndex index, Masks masks) {
     if (!map_) throw Error("a shim's message is out of turn");
     map_->note(index, std::move(masks.cells));
     is_awaited();
-    print_map_if_complete();
-}
-
-void Step::print_map_if_complete() {
-    if (!map_ || !map_->is_complete()) return;
-    const std::string text = map_->text();
+    if (!map_->is_complete()) return;
+    const auto printed = [this, alive = std::weak_ptr(alive_)](const std::optional<std::string>& failure) {
+        if (alive.expired()) return;
+        if (failure) return fault_({.cause = formatted("--display-map: {}", *failure)});
+        broadcast(MapPrinted{});
+    };
+    launcher_.console->output().write(map_->text(), printed);
     map_.reset();
-    try {
-        write_all(launcher_.console->output(), text);
-    } catch (const Error& error) {
-        return fault_({.cause = formatted("--display-map: {}", error.what())});
-    }
-    if (shows_masks(request_.placement.binding)) broadcast(MapPrinted{});
 }
 
 std::string Step::hosts_in(State state) const {
@@ -75,6 +70,8 @@ void Step::arrived(NodeIndex index, Link& link, Endpoint endpoint) {
     node.link = &link;
     node.endpoint = std::move(endpoint);
     answer_seekers(node);
+    for (const Payload& message : std::exchange(node.unsent, {}))
+        link.send(*message);
     if (ending_) send(index, Terminate{});
 }
 
@@ -130,6 +127,17 @@ void Step::report_absent_nodes() {
 
 void Step::send(NodeIndex index, const ToShim& message) {
     if (Link* link = nodes_.at(number(index)).link) link->send(pack(message));
+}
+
+void Step::deliver(NodeIndex index, const Payload& message) {
+    Node& node = nodes_.at(number(index));
+    if (node.state == State::absent) node.unsent.push_back(message);
+    if (node.link != nullptr) node.link->send(*message);
+}
+
+void Step::tell_followers(const UniverseChanged& news) {
+    for (const NodeIndex index : followers_)
+        send(index, news);
 }
 
 void Step::broadcast(const ToShim& message) {

@@ -13,8 +13,8 @@ namespace muster::coordinator {
 struct Launcher {
     pid_t pid = 0;
     Descriptor process;
-    std::optional<Console> console;
-    std::uint16_t port = 0; ///< Where its shims are to call.
+    Console* console = nullptr; ///< It outlives the step.
+    std::uint16_t port = 0;     ///< Where its shims are to call.
 };
 
 /// One step of the universe: where its shims are, and how it ends.
@@ -31,9 +31,6 @@ public:
     [[nodiscard]] FabricCheck& fabric_check() { return fabric_check_; }
     [[nodiscard]] const std::vector<std::string>& hosts() const { return hosts_; }
 
-    /// For --display-map.
-    void print_map_if_complete();
-
     // The shims. A link that is given to arrived() must stay until lost() is called for it.
     void arrived(NodeIndex index, Link& link, Endpoint endpoint);
     void leaving(NodeIndex index);
@@ -41,7 +38,12 @@ public:
     void cleaned_up(NodeIndex index, const CleanedUp& news);
     void note_masks(NodeIndex index, Masks masks);
     void send(NodeIndex index, const ToShim& message);
+    /// Like send(), with a packed message, which is kept for a shim that has not called yet.
+    void deliver(NodeIndex index, const Payload& message);
     void broadcast(const ToShim& message);
+    /// The node keeps what it has been told of other steps, so it must hear when that changes.
+    void add_follower(NodeIndex index) { followers_.insert(index); }
+    void tell_followers(const UniverseChanged& news);
 
     [[nodiscard]] bool has_arrived(NodeIndex index) const;
     [[nodiscard]] bool is_running(NodeIndex index) const;
@@ -78,6 +80,7 @@ private:
         Link* link = nullptr;
         Endpoint endpoint;
         std::uint32_t holds = 0;
+        std::vector<Payload> unsent;
         std::vector<std::function<void(const std::optional<Endpoint>&)>> seekers;
     };
 
@@ -94,8 +97,10 @@ private:
     Fault fault_;
     std::vector<std::string> hosts_;
     std::vector<Node> nodes_;
+    std::set<NodeIndex> followers_;
     FabricCheck fabric_check_;
-    std::optional<MapDisplay> map_; ///< Until it is printed.
+    std::optional<MapDisplay> map_;                          ///< Until it is printed.
+    std::shared_ptr<bool> alive_ = std::make_shared<bool>(); ///< For the console's callbacks.
 
     std::string unexplained_; ///< The first node on which everything was killed.
     std::uint32_t broken_links_ = 0;

@@ -88,11 +88,13 @@ Plan Universe::admit(Launcher launcher, JoinRequest request, Dismiss dismiss) {
         .key = key_,
         .forwarded = forwarded_variables(request.environment, request.site),
         .ports = request.site.ports,
+        .rank_memory_mib = request.site.rank_memory_mib,
         .debug = lookup(request.environment, "MUSTER_DEBUG").value_or("0") != "0",
     };
     if (spawned && find(plan.step.parent->step)->is_ending()) throw Error("the parent step is ending");
     descriptions_.push_back(plan.step);
     if (spawned) plan.presets = spawner_.expected(*request.spawn_number).presets;
+    announce(UniverseChanged{});
     Member& member = members_[plan.step.number];
     member.dismiss = std::move(dismiss);
     member.must_initialize = spawned && spawner_.expected(*request.spawn_number).must_initialize;
@@ -101,8 +103,12 @@ Plan Universe::admit(Launcher launcher, JoinRequest request, Dismiss dismiss) {
     member.init_watchdog.emplace(loop_, *member.step, wait_graph_);
     if (member.must_initialize) member.step->is_awaited();
     if (spawned) spawner_.joined(plan.step);
-    member.step->print_map_if_complete();
     return plan;
+}
+
+void Universe::announce(const UniverseChanged& news) {
+    for (auto& [number, member] : members_)
+        member.step->tell_followers(news);
 }
 
 bool Universe::descends_from(StepNumber step, StepNumber ancestor) const {
@@ -120,7 +126,7 @@ void Universe::fail(StepNumber culprit, const Failure& failure) {
     for (const StepNumber affected : connected_.failing_with(culprit, std::move(spawn_trees))) {
         Step* step = find(affected);
         if (step == nullptr || step->is_ending()) continue;
-        step->end(failure.status); // First, because the console may block.
+        step->end(failure.status);
         // A spawned step writes to its parent's streams, so one line serves the spawn tree.
         if (!step->description().parent) {
             const char* relation = descends_from(culprit, affected) ? "spawned" : "connected";
@@ -186,6 +192,7 @@ void Universe::dismiss_finished_steps() {
         names_.step_has_ended(number);
         wait_graph_.forget_waits(number);
         connected_.step_has_ended(number);
+        announce(UniverseChanged{number});
         dismiss(*status);
     }
     loop_.post([this] { spawner_.advance(); });
@@ -231,13 +238,14 @@ std::string Universe::name_of(ProcessId process, StepNumber reader) const {
 }
 
 void Universe::report(const std::optional<WaitGraph::Stall>& stall) {
-    const Step* waiter = stall ? find(stall->waiter.step) : nullptr;
+    Step* waiter = stall ? find(stall->waiter.step) : nullptr;
     if (waiter == nullptr || waiter->is_ending()) return;
     if (ended_broken_.contains(stall->absent.step))
         return fail(stall->waiter.step,
                     {status_for(stall->wait_status),
                      formatted("step {} has failed or was cancelled, while this step waits for it",
                                descriptions_.at(number(stall->absent.step)).slurm_id)});
+    if (stall->initialized) waiter->broadcast(FailCollectives{});
     fail(stall->waiter.step,
          {status_for(stall->wait_status),
           formatted("{} {} {}, while other ranks wait for it", name_of(stall->absent, stall->waiter.step),
@@ -260,9 +268,14 @@ void Universe::serve(NodeId asker, const ServiceRequest& request) {
                            reply({.outcome = outcome, .names = std::move(names)});
                        });
                    },
-                   [&](const Describe& wanted) { reply(describe(wanted)); },
+                   [&](const Log& message) { step.launcher().console->log(message, [reply] { reply({}); }); },
+                   [&](const Describe& wanted) {
+                       step.add_follower(asker.index);
+                       reply(describe(wanted));
+                   },
                    [&](const Spawn& programs) {
                        if (step.is_ending()) return reply({.outcome = Outcome::failed});
+                       step.add_follower(asker.index);
                        step.hold(asker.index);
                        spawner_.spawn(step, programs, [reply](const StepDescription* child) {
                            reply(child != nullptr ? Answer{.steps = {*child}}
@@ -293,13 +306,14 @@ void Universe::child_has_ended(ProcessId parent, int status) {
 }
 
 void Universe::forward(NodeId source, const Event& event) {
+    const Payload message = make_payload(pack(ToShim(event)));
     for (auto& [number, member] : members_) {
         if (event.audience && !event.audience->contains(number)) continue;
         const RankMap& map = member.step->description().layout.ranks;
         // An audience may name ranks that do not exist. Each node picks its own from it.
         const bool is_narrow = event.audience && event.audience->at(number).limit() <= map.size();
         for (const NodeIndex node : nodes_of(map, is_narrow ? event.audience->at(number) : everyone()))
-            if (NodeId{number, node} != source) member.step->send(node, event);
+            if (NodeId{number, node} != source) member.step->deliver(node, message);
     }
 }
 

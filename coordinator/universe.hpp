@@ -47,6 +47,7 @@ private:
     };
 
     [[nodiscard]] StepDescription describe_new_step(const JoinRequest& request) const;
+    void announce(const UniverseChanged& news);
     [[nodiscard]] bool descends_from(StepNumber step, StepNumber ancestor) const;
     /// Such as "rank 3 on node n2", with its step if that is not the reader's.
     [[nodiscard]] std::string name_of(ProcessId process, StepNumber reader) const;

@@ -14,6 +14,7 @@
 #include <muster/base/unix_socket.hpp>
 
 #include <malloc.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -24,11 +25,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr rlim_t spare_descriptors = 32;
+
 /// Nothing of this is ever destroyed: the library's thread uses it until the process exits.
 struct Shim {
     NodeContext context;
     std::optional<CleanupList> cleanup;
     std::vector<Task> tasks;
+    CpuSet cpus; ///< All that Slurm has given the tasks.
     std::optional<Hardware> hardware;
     Directories directories;
     std::optional<pmix::FrontEnd> pmix;
@@ -50,46 +54,54 @@ void capture_environment(NodeContext& context, const char* host_variable) {
     _exit(0);
 }
 
-/// The shim began on task 0's CPUs, where it would compete with that one rank.
-void spread_over(const std::vector<Task>& tasks) {
-    CpuSet all;
-    for (const Task& task : tasks)
-        all |= task.cpus;
-    if (!all.empty()) set_affinity(0, all);
+/// Each thread began on task 0's CPUs, where it would compete with that one rank.
+void spread(const Shim& shim) {
+    if (!shim.cpus.empty()) set_affinity(0, shim.cpus);
 }
 
 /// Everything that can fail before a task may run, with blocking calls on the main thread.
 void prepare(Shim& shim, std::uint32_t task_count, const std::vector<std::string>& site_arguments) {
     const NodeContext& context = shim.context;
     shim.cleanup.emplace(shim_cleanup_fd);
-    raise_descriptor_limit();
-    // Before the library starts its threads: three for each task, and the links to other nodes.
-    reserve_descriptors(1024 + 3 * rlim_t{task_count});
+    // Each task has a socket and a handle here, and its client three more. The rest are for links to other
+    // nodes.
+    const rlim_t for_tasks = 5 * rlim_t{task_count};
+    const rlim_t limit = raise_descriptor_limit();
+    // Before the library starts its threads.
+    reserve_descriptors(1024 + for_tasks);
     load_context(shim.context, site_arguments);
     trace(context, "the plan is read");
+    if (const rlim_t needed = for_tasks + spare_descriptors; limit < needed)
+        throw Error("{} need {} descriptors, but the hard limit there is {}; raise slurmd's",
+                    count_of(task_count, "task"), needed, limit);
     shim.hardware = load_hardware(context);
+    shim.directories = make_directories(context, *shim.cleanup);
+    shim.pmix.emplace(context, *shim.hardware, shim.directories);
     shim.tasks = await_tasks(context, task_count);
-    spread_over(shim.tasks);
+    for (const Task& task : shim.tasks)
+        shim.cpus |= task.cpus;
+    spread(shim);
     bind_tasks(context, shim.hardware->topology, shim.hardware->devices, shim.tasks);
     assign_devices(context, *shim.hardware, shim.tasks);
-    shim.directories = make_directories(context, shim.tasks, *shim.cleanup);
     trace(context, "the tasks have reported");
-    shim.pmix.emplace(context, *shim.hardware, shim.directories, shim.tasks);
+    shim.pmix->prepare(shim.tasks);
     set_step_variables(context, shim.tasks);
 }
 
 /// On the library's thread, which from here on owns all state.
 void serve(Shim& shim) {
+    spread(shim);
     Loop& loop = shim.pmix->loop();
     const auto task_ended = [&shim](Rank rank) {
-        pmix::task_has_ended(rank);
+        shim.pmix->task_has_ended(rank);
         shim.pmi->task_has_ended();
     };
-    shim.node.emplace(loop, shim.context, shim.tasks, pmix::library_series(),
-                      has_active_omni_path(shim.hardware->devices),
-                      Node::Handlers{.event = pmix::deliver_event, .task_ended = task_ended, .done = [&shim] {
-                                         exit_cleanly(shim);
-                                     }});
+    shim.node.emplace(
+        loop, shim.context, shim.tasks, pmix::library_series(), has_active_omni_path(shim.hardware->devices),
+        Node::Handlers{.event = pmix::deliver_event,
+                       .task_ended = task_ended,
+                       .step_ended = [&shim](StepNumber step) { shim.pmix->step_has_ended(step); },
+                       .done = [&shim] { exit_cleanly(shim); }});
     shim.pmix->serve(*shim.node, *shim.cleanup);
     shim.pmi.emplace(*shim.node, *shim.cleanup, shim.tasks);
     loop.on_error = [&shim](const std::string& cause) { shim.node->fail(cause); };
@@ -138,12 +150,16 @@ int main(int argc, char** argv) try {
         sigaddset(&faults, signal);
     sigprocmask(SIG_UNBLOCK, &faults, nullptr);
 
+    // The user's mask is for the tasks' files. It may leave the shim unable to use its own.
+    umask(S_IRWXG | S_IRWXO);
+
     const std::string_view mode = argc > 1 ? argv[1] : "";
     const std::vector<std::string> site_arguments(argv + std::min(argc, 2), argv + argc);
     if (const auto task_count = parse_number<std::uint32_t>(mode)) shim::run(*task_count, site_arguments);
-    if (mode == "--version") {
+    if (mode == "--self-test") shim::pmix::test_library();
+    if (mode == "--version" || mode == "--self-test") {
         write_all(STDOUT_FILENO, formatted("Muster {} with {}\n", version(), shim::pmix::loaded_library()));
-        return 0;
+        _exit(0); // The library's threads may be running.
     }
     if (mode != "--clean-up" && mode != "--clean-up-cancelled")
         throw Error("only slurmstepd runs muster-shim");

@@ -13,6 +13,8 @@
 namespace muster::shim {
 namespace {
 
+constexpr std::chrono::milliseconds time_to_see_errors{200};
+
 std::vector<Rank> ranks_of(const std::vector<Task>& tasks) {
     std::vector<Rank> ranks;
     ranks.reserve(tasks.size());
@@ -38,26 +40,27 @@ Node::Node(Loop& loop, const NodeContext& context, std::vector<Task>& tasks, std
       coordinator_(loop, identity_of(context), coordinator_of(context),
                    {.message = [this](const ToShim& message) { obey(message); },
                     .lost = [this](const std::string& why) { coordinator_lost(why); }}),
-      exchange_(loop, identity_of(context), context.site.ports, context.plan.step, coordinator_),
+      steps_(context.plan.step, coordinator_),
       rank_states_(loop, context.host, ranks_of(tasks),
                    {.report = [this](const ToCoordinator& message) { report(message); },
                     .changed = [this] { leave_if_done(); },
                     .has_exited = [this](Rank rank) { return has_exited(task_of(rank)); }}),
+      exchange_(loop, identity_of(context), context.site.ports, coordinator_, steps_, rank_states_),
       signals_(watch_for_sigterm()),
       signal_watch_(loop, signals_.get(), Watch::For::reading, [this] { read_signal(); }),
-      grace_(loop,
-             [this] {
-                 kill_tasks(tasks_);
-                 killed_ = true;
-                 leave_if_done();
-             }),
+      delayed_termination_(loop, [this] { terminate(); }), grace_(loop,
+                                                                  [this] {
+                                                                      kill_tasks(tasks_);
+                                                                      killed_ = true;
+                                                                      leave_if_done();
+                                                                  }),
       leave_deadline_(loop, handlers_.done) {
     coordinator_.send(Hello{{interface_hosts(), exchange_.mesh().port()}, std::move(library), has_omni_path});
     exchange_.prepare();
 }
 
 void Node::start() {
-    if (shows_masks(context_.plan.binding)) {
+    if (context_.plan.binding.display_map) {
         Masks masks;
         for (const Task& task : tasks_)
             masks.cells.push_back(task.shown);
@@ -81,7 +84,15 @@ void Node::report(const ToCoordinator& message) {
 
 void Node::obey(const ToShim& message) {
     std::visit(Overloaded{
-                   [&](const Terminate& /*order*/) { terminate(); },
+                   [&](const FailCollectives& /*order*/) {
+                       collectives_have_failed_ = true;
+                       exchange_.fail_collectives();
+                   },
+                   [&](const Terminate& /*order*/) {
+                       if (!collectives_have_failed_) return terminate();
+                       delayed_termination_.start(time_to_see_errors);
+                   },
+                   [&](const UniverseChanged& news) { note(news); },
                    [&](const MapPrinted& /*news*/) { release_tasks(context_, tasks_); },
                    [&](const Dismissed& /*order*/) { leave(); },
                    [&](const WhoIsLate& /*question*/) { coordinator_.send(Late{rank_states_.late()}); },
@@ -90,6 +101,14 @@ void Node::obey(const ToShim& message) {
                    [](const Answer& /*the coordinator's own*/) {},
                },
                message);
+}
+
+void Node::note(const UniverseChanged& news) {
+    if (news.ended) {
+        handlers_.step_ended(*news.ended);
+        exchange_.forget(*news.ended);
+    }
+    steps_.note(news);
 }
 
 void Node::coordinator_lost(const std::string& where_and_why) {

@@ -13,6 +13,7 @@ public:
     struct Handlers {
         std::function<void(const Event&)> event;
         std::function<void(Rank)> task_ended;
+        std::function<void(StepNumber)> step_ended;
         /// The shim is to exit.
         Callback done;
     };
@@ -25,6 +26,8 @@ public:
     [[nodiscard]] const NodeContext& context() const { return context_; }
     [[nodiscard]] const StepDescription& step() const { return context_.plan.step; }
     [[nodiscard]] RankStates& rank_states() { return rank_states_; }
+    [[nodiscard]] KnownSteps& steps() { return steps_; }
+    [[nodiscard]] const Task& task_of(Rank rank) const;
     [[nodiscard]] Exchange& exchange() { return exchange_; }
     [[nodiscard]] CoordinatorLink& coordinator() { return coordinator_; }
 
@@ -37,8 +40,8 @@ private:
     void report(const ToCoordinator& message);
     void obey(const ToShim& message);
     void coordinator_lost(const std::string& where_and_why);
+    void note(const UniverseChanged& news);
     void read_task_news();
-    [[nodiscard]] const Task& task_of(Rank rank) const;
     void note_ending(Task& task, int wait_status);
     void read_signal();
     void terminate();
@@ -50,10 +53,12 @@ private:
     std::vector<Task>& tasks_;
     Handlers handlers_;
     CoordinatorLink coordinator_;
-    Exchange exchange_;
+    KnownSteps steps_;
     RankStates rank_states_;
+    Exchange exchange_;
 
     bool has_coordinator_ = true;
+    bool collectives_have_failed_ = false;
     bool terminating_ = false;
     bool killed_ = false;
     bool leaving_ = false;
@@ -61,6 +66,7 @@ private:
     Descriptor signals_;
     Watch signal_watch_;
     std::optional<Watch> task_news_;
+    Timer delayed_termination_; ///< Holds back SIGTERM while ranks take in the error of a failed collective.
     Timer grace_;
     Timer leave_deadline_;
 };

@@ -37,13 +37,13 @@ void spawn(Node& node, Spawn request, std::function<void(const StepDescription*)
         for (SpawnApplication& application : request.applications)
             complete(application, node.context().environment);
     } catch (const std::runtime_error& error) {
-        node.coordinator().send(
-            Log{formatted("muster: spawn: {} on node {}", error.what(), node.context().host)});
-        return answered(nullptr);
+        const std::string line = formatted("muster: spawn: {} on node {}", error.what(), node.context().host);
+        return node.coordinator().ask(Log{.text = line, .topic = line},
+                                      [answered](const Answer& /*accepted*/) { answered(nullptr); });
     }
     node.coordinator().ask(std::move(request), [&node, answered = std::move(answered)](const Answer& answer) {
         if (answer.steps.empty()) return answered(nullptr);
-        node.exchange().learn(answer.steps.front());
+        node.steps().add(answer.steps.front());
         answered(&answer.steps.front());
     });
 }

@@ -66,6 +66,12 @@ install_conda() { # NAME PACKAGE...
 install_conda_mpis() {
     install_conda openmpi5 openmpi=5
     install_conda mpich5 mpich=5
+    install_conda pmix6 libpmix=6
+    # This build has OpenPMIx 3 inside one of its components, which can stand in for that library.
+    install_conda openmpi414 openmpi=4.1.4=ha1ae619_102
+    local lib=$MUSTER_CONDA/openmpi414/lib
+    [[ ! -d $lib || -e $lib/pmix3/libpmix.so.2 ]] ||
+        as_root install -D "$lib/openmpi/mca_pmix_pmix3x.so" "$lib/pmix3/libpmix.so.2"
 }
 
 # A directory that is already set up keeps its other options.

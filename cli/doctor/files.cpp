@@ -135,7 +135,7 @@ void check_helpers(Findings& findings) {
     if (is_fault(findings.back())) return;
     // With no environment, as in a step: the shim must find its libraries without LD_LIBRARY_PATH.
     check(findings, "shim", "install the libraries that Muster was built with, or build it again", [&] {
-        std::string answer = answer_of({shim, "--version"}, {});
+        std::string answer = answer_of({shim, "--self-test"}, {});
         if (!answer.starts_with(formatted("Muster {} ", version())))
             throw Fault{formatted("it is {}, but this command is Muster {}", answer, version()), reinstall};
         return answer;

@@ -35,6 +35,12 @@ std::uint32_t seconds(std::string_view value) {
     return *count;
 }
 
+std::uint32_t mebibytes(std::string_view value) {
+    const auto count = parse_number<std::uint32_t>(value);
+    if (!count) throw Error("expected a number of MiB, such as rankmem=4096");
+    return *count;
+}
+
 bool serves_pmix(std::string_view value) {
     if (value != "pmix") throw Error("the only value is serve=pmix");
     return true;
@@ -55,9 +61,11 @@ void set_argument(Site& site, std::string_view name, std::string_view value) {
         site.tmpdir = absolute_path(value);
     else if (name == "timeout")
         site.timeout_seconds = seconds(value);
+    else if (name == "rankmem")
+        site.rank_memory_mib = mebibytes(value);
     else
         throw Error("unknown argument; the known ones are topology=, forward=, exclude=, ports=, serve=, "
-                    "tmpdir= and timeout=");
+                    "tmpdir=, timeout= and rankmem=");
 }
 
 } // namespace

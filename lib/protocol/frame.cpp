@@ -20,15 +20,14 @@ void check_limits(std::size_t message_size, std::size_t payload_size) {
                     max_payload_size);
 }
 
-/// Moves bytes from `input` until `part` has `size` of them, and says whether it has.
+} // namespace
+
 bool fill(std::string& part, std::size_t size, std::string_view& input) {
     const std::string_view piece = input.substr(0, size - part.size());
     part += piece;
     input.remove_prefix(piece.size());
     return part.size() == size;
 }
-
-} // namespace
 
 Payload make_payload(std::string bytes) {
     return bytes.empty() ? nullptr : std::make_shared<const std::string>(std::move(bytes));

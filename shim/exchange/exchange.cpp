@@ -1,91 +1,79 @@
 #include "exchange.hpp"
 
-#include <muster/base/error.hpp>
-
-#include <algorithm>
-
 namespace muster::shim {
 
-std::vector<StepNumber> steps_of(const ProcessSet& set) {
-    std::vector<StepNumber> steps;
-    for (const auto& [step, ranks] : set)
-        steps.push_back(step);
-    return steps;
-}
-
 Exchange::Exchange(Loop& loop, const Identity& self, const std::optional<PortRange>& ports,
-                   const StepDescription& own, CoordinatorLink& coordinator)
-    : self_(self.id), own_(own), coordinator_(coordinator),
+                   CoordinatorLink& coordinator, KnownSteps& steps, RankStates& rank_states)
+    : loop_(loop), self_(self.id), steps_(steps), rank_states_(rank_states),
+      map_of_([&steps](StepNumber step) -> const RankMap& { return steps.at(step).layout.ranks; }),
       mesh_(loop, self, ports,
-            {.ask_coordinator = [this](const ToCoordinator& message) { coordinator_.send(message); },
+            {.ask_coordinator = [&coordinator](const ToCoordinator& message) { coordinator.send(message); },
              .message = [this](NodeId from, const ToPeer& message,
                                Payload payload) { receive(from, message, std::move(payload)); },
              .finished = [this](NodeId node) { node_has_finished(node); }}),
-      collectives_(self.id, [this](NodeId to, const ToPeer& message, Payload payload) {
+      collectives_(self.id, map_of_, [this](NodeId to, const ToPeer& message, Payload payload) {
           mesh_.send(to, message, std::move(payload));
       }) {}
 
 void Exchange::prepare() {
-    if (const auto& parent = place_among({{own_.number, everyone()}}).parent) mesh_.prepare(*parent);
+    if (const auto parent = place_in_tree(self_, {{self_.step, everyone()}}, {}, map_of_).parent)
+        mesh_.prepare(*parent);
 }
 
-const StepDescription& Exchange::step(StepNumber number) const {
-    return number == own_.number ? own_ : others_.at(number);
-}
-
-void Exchange::learn(const std::vector<StepNumber>& steps, std::function<void(bool)> then) {
-    Describe unknown;
-    std::copy_if(steps.begin(), steps.end(), std::back_inserter(unknown.steps),
-                 [&](StepNumber step) { return step != own_.number && !others_.contains(step); });
-    if (unknown.steps.empty()) return then(true);
-    coordinator_.ask(unknown, [this, then = std::move(then)](const Answer& answer) {
-        for (const StepDescription& step : answer.steps)
-            learn(step);
-        then(answer.outcome == Outcome::ok);
+void Exchange::enter(Collectives::Name name, Protocol protocol, std::uint32_t timeout_seconds,
+                     Collectives::Call call) {
+    const std::vector<StepNumber> steps = steps_of(name.members);
+    steps_.learn(steps, [=, this, name = std::move(name), call = std::move(call)](bool known) mutable {
+        if (!known) return call.done(Outcome::not_found, 0);
+        for (auto& [step, ranks] : name.members)
+            if (ranks == RankSet(Rank{0}, map_of_(step).size())) ranks = everyone();
+        enter_known(name, protocol, timeout_seconds, std::move(call));
     });
 }
 
-const TreePlace& Exchange::place_among(const ProcessSet& members) {
-    if (const auto known = places_.find(members); known != places_.end()) return known->second;
-    std::vector<NodeId> nodes;
-    for (const auto& [number, ranks] : members)
-        for (const NodeIndex node : nodes_of(step(number).layout.ranks, ranks))
-            nodes.push_back({number, node});
-    if (!std::binary_search(nodes.begin(), nodes.end(), self_)) throw Error("this node has no member");
-    return places_[members] = place_in_tree(nodes, self_);
+void Exchange::enter_known(const Collectives::Name& name, Protocol protocol, std::uint32_t timeout_seconds,
+                           Collectives::Call call) {
+    // These last as long as the call does.
+    struct Waiting {
+        RankStates::Waiter waiter;
+        std::optional<Timer> deadline;
+    };
+    const auto waiting = std::make_shared<Waiting>();
+    waiting->waiter = rank_states_.waits_in_collective(call.rank, name.members, protocol);
+    call.done = [this, waiting, rank = call.rank, members = name.members,
+                 done = std::move(call.done)](Outcome outcome, std::uint64_t context) {
+        waiting->waiter.reset();
+        if (outcome != Outcome::ok) rank_states_.has_withdrawn(rank, members);
+        done(outcome, context);
+    };
+    const Collectives::Ticket ticket = collectives_.enter(name, std::move(call));
+    if (timeout_seconds > 0)
+        waiting->deadline.emplace(loop_, [this, ticket] { collectives_.withdraw(ticket); })
+            .start(std::chrono::seconds(timeout_seconds));
 }
 
-void Exchange::gather(const Collective& collective, Payload contribution, const Gathered& gathered) {
-    const std::string name = formatted("{} {}{}", collective.kind, pack(collective.members), collective.tag);
-    learn(steps_of(collective.members), [=, this, members = collective.members,
-                                         contribution = std::move(contribution)](bool known) mutable {
-        std::optional<TreePlace> place;
-        try {
-            if (known) place = place_among(members);
-        } catch (const Error&) {
-            // The client has named ranks that do not exist.
-        }
-        if (!place) return gathered(Outcome::not_found, {});
-        collectives_.enter(name, *place, std::move(contribution),
-                           [gathered](const Collectives::Result& result) { gathered(Outcome::ok, result); });
-    });
+void Exchange::fetch(StepNumber step, Fetch request, Delivered delivered) {
+    request.id = ++fetch_count_;
+    steps_.learn({step},
+                 [this, step, request = std::move(request), delivered = std::move(delivered)](bool known) {
+                     if (!known || number(request.rank) >= map_of_(step).size())
+                         return delivered(Outcome::not_found, nullptr);
+                     const NodeId node{step, map_of_(step).node_of(request.rank)};
+                     if (node == self_) return provide(request, delivered);
+                     fetches_[{node, request.id}] = delivered;
+                     mesh_.send(node, request);
+                 });
 }
 
-void Exchange::fetch(ProcessId owner, std::string key, std::uint32_t timeout_seconds, Delivered delivered) {
-    learn({owner.step}, [=, this, key = std::move(key), delivered = std::move(delivered)](bool known) {
-        if (!known || number(owner.rank) >= step(owner.step).layout.ranks.size())
-            return delivered(Outcome::not_found, nullptr);
-        const NodeId node{owner.step, step(owner.step).layout.ranks.node_of(owner.rank)};
-        const Fetch request{++fetch_count_, owner.rank, key, timeout_seconds};
-        if (node == self_) return provide(request, delivered);
-        fetches_[{node, request.id}] = delivered;
-        mesh_.send(node, request);
-    });
+void Exchange::forget(StepNumber step) {
+    collectives_.forget(step);
+    mesh_.forget(step);
 }
 
 void Exchange::receive(NodeId from, const ToPeer& message, Payload payload) {
     std::visit(Overloaded{
                    [&](const Gather& gather) { collectives_.receive(from, gather, std::move(payload)); },
+                   [&](const Withdraw& withdrawal) { collectives_.receive(from, withdrawal); },
                    [&](const Release& release) { collectives_.receive(release, payload); },
                    [&](const Fetch& request) {
                        provide(request, [this, from, id = request.id](Outcome outcome, Payload data) {

@@ -1,60 +1,52 @@
 #pragma once
 
 #include "collectives.hpp"
-#include "coordinator_link.hpp"
+#include "known_steps.hpp"
 #include "mesh.hpp"
+#include "tasks/rank_states.hpp"
 
 namespace muster::shim {
 
 /// Moves ranks' data between the nodes of a universe, for whichever protocol asks.
 class Exchange {
 public:
-    /// Collectives of different kinds, or with different tags, can run at once among the same ranks.
-    struct Collective {
-        std::string_view kind;
-        ProcessSet members;
-        std::string tag;
-    };
-    using Gathered = std::function<void(Outcome, const Collectives::Result&)>;
     using Delivered = std::function<void(Outcome, Payload)>;
 
-    /// `own` must outlive this.
     Exchange(Loop& loop, const Identity& self, const std::optional<PortRange>& ports,
-             const StepDescription& own, CoordinatorLink& coordinator);
+             CoordinatorLink& coordinator, KnownSteps& steps, RankStates& rank_states);
 
     [[nodiscard]] Mesh& mesh() { return mesh_; }
     /// Opens the link that the whole step's collectives need, while the ranks are still starting.
     void prepare();
 
-    /// Calls `then` when step() knows all of `steps`, or with false if the universe has no such step.
-    void learn(const std::vector<StepNumber>& steps, std::function<void(bool known)> then);
-    void learn(const StepDescription& step) { others_.try_emplace(step.number, step); }
-    [[nodiscard]] const StepDescription& step(StepNumber number) const;
+    /// A barrier among all members, however they spell the set. A timeout of 0 is none.
+    void enter(Collectives::Name name, Protocol protocol, std::uint32_t timeout_seconds,
+               Collectives::Call call);
+    void fail_collectives() { collectives_.close(); }
 
-    /// Call once all of this node's members have entered. It is a barrier among all members' nodes.
-    void gather(const Collective& collective, Payload contribution, const Gathered& gathered);
-
-    /// Asks the node of `owner` for its data. One that has finished has none.
-    void fetch(ProcessId owner, std::string key, std::uint32_t timeout_seconds, Delivered delivered);
+    /// Asks the node of the rank in `request` for its data. One that has finished has none.
+    void fetch(StepNumber step, Fetch request, Delivered delivered);
     /// Answers other nodes' fetches.
     std::function<void(const Fetch&, Delivered)> provide;
 
+    /// Drops what is kept for a step that has ended.
+    void forget(StepNumber step);
+
 private:
-    [[nodiscard]] const TreePlace& place_among(const ProcessSet& members);
+    void enter_known(const Collectives::Name& name, Protocol protocol, std::uint32_t timeout_seconds,
+                     Collectives::Call call);
     void receive(NodeId from, const ToPeer& message, Payload payload);
     void node_has_finished(NodeId node);
 
+    Loop& loop_;
     NodeId self_;
-    const StepDescription& own_;
-    CoordinatorLink& coordinator_;
+    KnownSteps& steps_;
+    RankStates& rank_states_;
+    MapOfStep map_of_;
     Mesh mesh_;
     Collectives collectives_;
-    std::map<StepNumber, StepDescription> others_;
-    std::map<ProcessSet, TreePlace> places_;
     std::map<std::pair<NodeId, std::uint32_t>, Delivered> fetches_;
     std::uint32_t fetch_count_ = 0;
 };
-
-std::vector<StepNumber> steps_of(const ProcessSet& set);
 
 } // namespace muster::shim

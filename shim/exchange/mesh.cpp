@@ -83,6 +83,12 @@ void Mesh::mark_finished(NodeId node) {
     handlers_.finished(node);
 }
 
+void Mesh::forget(StepNumber step) {
+    std::erase_if(peers_, [step](const auto& peer) {
+        return peer.first.step == step && peer.second.finished && peer.second.links == 0;
+    });
+}
+
 void Mesh::leave(Callback done) {
     listener_.reset();
     for (auto& [node, peer] : peers_)

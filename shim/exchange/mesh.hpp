@@ -29,6 +29,9 @@ public:
     void send(NodeId node, const ToPeer& message, Payload payload = nullptr);
     void located(const Located& answer);
 
+    /// Drops the nodes of a step that has ended, unless something is still under way with them.
+    void forget(StepNumber step);
+
     /// Says goodbye on every link, and calls `done` when the other ends have read all that was sent.
     void leave(Callback done);
 

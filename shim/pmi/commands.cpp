@@ -141,7 +141,10 @@ void barrier(const Call& call) {
     if (group.kind == Group::Kind::node) group.ranks = RankSet(call.server.local_ranks);
     const Fields answer = text ? Fields{{"tag", group.tag}} : Fields{};
     call.server.values.enter_barrier(call.client.rank(), group.ranks, group.tag,
-                                     [reply = call.reply, answer] { reply(answer); });
+                                     [reply = call.reply, answer](bool succeeded) {
+                                         if (!succeeded) return reply.refuse("a_member_has_left");
+                                         reply(answer);
+                                     });
 }
 
 /// Slurm's PMIX_Ring: each rank learns the values of its two neighbours.
@@ -154,7 +157,8 @@ void ring(const Call& call) {
     };
     Values& values = call.server.values;
     values.put(rank, key(0), require(call.request, "ring-left"));
-    values.enter_barrier(rank, everyone(), "ring", [=, &values, reply = call.reply] {
+    values.enter_barrier(rank, everyone(), "ring", [=, &values, reply = call.reply](bool succeeded) {
+        if (!succeeded) return reply.refuse("a_member_has_left");
         reply({{"ring-count", std::to_string(number(rank))},
                {"ring-left", values.get(rank, key(size - 1)).value()},
                {"ring-right", values.get(rank, key(1)).value()}});
@@ -225,7 +229,7 @@ void change_connection(const Call& call) {
     if (!step) return call.reply.refuse("no_such_job");
     const std::vector<StepNumber> steps{std::min(*step, call.node.step().number),
                                         std::max(*step, call.node.step().number)};
-    call.node.exchange().learn(steps, [&node = call.node, reply = call.reply, steps](bool known) {
+    call.node.steps().learn(steps, [&node = call.node, reply = call.reply, steps](bool known) {
         if (!known) return reply.refuse("no_such_job");
         node.coordinator().send(Connection{steps, connecting});
         reply({{"kvscopy", "FALSE"}});

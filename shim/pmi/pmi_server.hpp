@@ -9,8 +9,8 @@ namespace muster::shim::pmi {
 /// What the commands work on.
 struct Server {
     explicit Server(Node& own)
-        : node(own), local_ranks(own.step().layout.ranks.ranks_on(own.context().node)),
-          values(own, local_ranks), node_attributes(own, local_ranks) {}
+        : node(own), local_ranks(own.step().layout.ranks.ranks_on(own.context().node)), values(own),
+          node_attributes(own, local_ranks) {}
 
     Node& node;
     std::vector<Rank> local_ranks;

@@ -9,6 +9,7 @@ namespace {
 constexpr std::size_t max_pmi1_value = 1024 - max_space_name - max_key - 30;
 
 bool repeats_after(const RankMap& map, std::uint32_t period) {
+    if (map.blocks().size() == 1) return true;
     for (std::uint32_t rank = period; rank < map.size(); ++rank)
         if (map.node_of(Rank{rank}) != map.node_of(Rank{rank - period})) return false;
     return true;

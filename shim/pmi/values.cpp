@@ -2,8 +2,6 @@
 
 #include <muster/base/error.hpp>
 
-#include <algorithm>
-
 namespace muster::shim::pmi {
 namespace {
 
@@ -12,8 +10,7 @@ constexpr char fetch_mark = '\0';
 
 } // namespace
 
-Values::Values(Node& node, std::vector<Rank> local_ranks)
-    : node_(node), local_ranks_(std::move(local_ranks)) {
+Values::Values(Node& node) : node_(node) {
     shared_.insert(node.context().plan.presets.begin(), node.context().plan.presets.end());
     auto& provide = node.exchange().provide;
     provide = [this, for_pmix = provide](const Fetch& request, const Exchange::Delivered& delivered) {
@@ -39,53 +36,38 @@ std::optional<std::string> Values::get_shared(const std::string& key) const {
 }
 
 void Values::fetch(ProcessId holder, const std::string& key, Found found) {
-    node_.exchange().fetch(
-        holder, fetch_mark + key, 0, [found = std::move(found)](Outcome outcome, const Payload& value) {
-            found(outcome == Outcome::ok ? std::optional<std::string>(view(value)) : std::nullopt);
-        });
+    node_.exchange().fetch(holder.step, {.rank = holder.rank, .key = fetch_mark + key},
+                           [found = std::move(found)](Outcome outcome, const Payload& value) {
+                               found(outcome == Outcome::ok ? std::optional<std::string>(view(value))
+                                                            : std::nullopt);
+                           });
 }
 
-void Values::enter_barrier(Rank rank, RankSet members, const std::string& tag, Callback released) {
+void Values::enter_barrier(Rank rank, RankSet members, const std::string& tag, Released released) {
     const std::uint32_t size = node_.step().layout.ranks.size();
     if (members == RankSet(Rank{0}, size)) members = everyone();
     if (members != everyone() && members.limit() > size)
         throw Error("a barrier has rank {}, and the step has {} ranks", members.limit() - 1, size);
     if (!members.contains(rank)) throw Error("it is not among the ranks of its barrier");
 
-    const auto entry = barriers_.try_emplace({members, tag}).first;
-    Barrier& barrier = entry->second;
-    if (barrier.entrants.empty())
-        barrier.expected = std::count_if(local_ranks_.begin(), local_ranks_.end(),
-                                         [&](Rank local) { return members.contains(local); });
-    if (barrier.entrants.contains(rank)) throw Error("it is in that barrier already");
-    barrier.entrants[rank] = {
-        node_.rank_states().waits_in_collective(rank, {{node_.step().number, members}}, Protocol::pmi),
-        std::move(released)};
-    if (barrier.entrants.size() == barrier.expected)
-        exchange(members, tag, std::move(barriers_.extract(entry).mapped().entrants));
-}
-
-void Values::exchange(const RankSet& members, const std::string& tag, std::map<Rank, Entrant> entrants) {
-    std::string contribution;
-    for (const auto& [rank, entrant] : entrants)
-        for (const auto& [key, put] : unshared_[rank])
-            contribution.append(frame_head(key, put.value.size())).append(put.value);
-
     // After a barrier of some ranks, the others still lack these puts.
     const std::uint64_t shared_up_to = members == everyone() ? puts_ : 0;
-    const auto waiting = std::make_shared<std::map<Rank, Entrant>>(std::move(entrants));
-    const auto gathered = [this, waiting, shared_up_to](Outcome /*ok*/, const Collectives::Result& result) {
+    const auto contribute = [this, rank](std::string& data) {
+        for (const auto& [key, put] : unshared_[rank])
+            data.append(frame_head(key, put.value.size())).append(put.value);
+    };
+    const auto absorb = [this](const Collectives::Result& result) {
         FrameReader reader;
         for (std::string_view rest = view(result.data); !rest.empty();)
             if (auto frame = reader.take(rest)) shared_[std::move(frame->message)] = view(frame->payload);
-        for (const auto& [rank, entrant] : std::exchange(*waiting, {})) {
-            std::erase_if(unshared_[rank],
-                          [&](const auto& put) { return put.second.serial <= shared_up_to; });
-            entrant.released();
-        }
     };
-    node_.exchange().gather({"pmi", {{node_.step().number, members}}, tag},
-                            make_payload(std::move(contribution)), gathered);
+    const auto done = [this, rank, shared_up_to, released = std::move(released)](Outcome outcome,
+                                                                                 std::uint64_t /*context*/) {
+        std::erase_if(unshared_[rank], [&](const auto& put) { return put.second.serial <= shared_up_to; });
+        released(outcome == Outcome::ok);
+    };
+    node_.exchange().enter({"pmi", {{node_.step().number, std::move(members)}}, tag}, Protocol::pmi, 0,
+                           {rank, contribute, absorb, done});
 }
 
 } // namespace muster::shim::pmi

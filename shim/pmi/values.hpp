@@ -13,9 +13,10 @@ namespace muster::shim::pmi {
 class Values {
 public:
     using Found = std::function<void(const std::optional<std::string>&)>;
+    using Released = std::function<void(bool succeeded)>;
 
     /// Call after the PMIx side has set Exchange::provide, which this shares.
-    Values(Node& node, std::vector<Rank> local_ranks);
+    explicit Values(Node& node);
 
     void put(Rank rank, const std::string& key, std::string value);
     [[nodiscard]] std::optional<std::string> get(Rank rank, const std::string& key) const;
@@ -24,33 +25,21 @@ public:
 
     /// Calls `released` when all `members` have entered a barrier with this `tag`, and their puts are here.
     /// Throws Error if `rank` cannot enter it.
-    void enter_barrier(Rank rank, RankSet members, const std::string& tag, Callback released);
+    void enter_barrier(Rank rank, RankSet members, const std::string& tag, Released released);
 
 private:
     struct Put {
         std::string value;
         std::uint64_t serial = 0;
     };
-    struct Entrant {
-        RankStates::Waiter waiter;
-        Callback released;
-    };
-    struct Barrier {
-        std::size_t expected = 0;
-        std::map<Rank, Entrant> entrants;
-    };
 
     [[nodiscard]] std::optional<std::string> get_shared(const std::string& key) const;
-    void exchange(const RankSet& members, const std::string& tag, std::map<Rank, Entrant> entrants);
 
     Node& node_;
-    std::vector<Rank> local_ranks_;
     std::unordered_map<std::string, std::string> shared_;
     /// What each rank has put since its last barrier of the whole step.
     std::map<Rank, std::map<std::string, Put>> unshared_;
     std::uint64_t puts_ = 0;
-    /// Those that some of the node's members have not entered yet.
-    std::map<std::pair<RankSet, std::string>, Barrier> barriers_;
 };
 
 } // namespace muster::shim::pmi

@@ -1,5 +1,7 @@
 #include "buffer.hpp"
 
+#include "relay/entries.hpp"
+
 #include <cstdlib>
 
 namespace muster::shim::pmix {
@@ -9,9 +11,9 @@ Packer::~Packer() {
 }
 
 Packer& Packer::add(pmix_data_type_t type, const void* values, std::size_t count) {
-    check(PMIx_Data_pack(packing_of(client_), &buffer_, const_cast<void*>(values),
-                         static_cast<std::int32_t>(count), type),
-          "pack a value");
+    check(
+        PMIx_Data_pack(nullptr, &buffer_, const_cast<void*>(values), static_cast<std::int32_t>(count), type),
+        "pack a value");
     return *this;
 }
 
@@ -20,12 +22,18 @@ Packer& Packer::add_list(pmix_data_type_t type, const void* items, std::size_t c
     return count > 0 ? add(type, items, count) : *this;
 }
 
+std::string entries_of(Infos& keys) {
+    const std::string packed = Packer().add_list(PMIX_INFO, keys.data(), keys.size()).bytes();
+    Reader in(packed);
+    return pack_entries(read_infos(in, in.begin_list()));
+}
+
 OwnedInfos::~OwnedInfos() {
     for (pmix_info_t& info : *this)
         PMIx_Value_destruct(&info.value);
 }
 
-Unpacker::Unpacker(std::string_view bytes, const pmix_proc_t* client) : client_(client) {
+Unpacker::Unpacker(std::string_view bytes) {
     buffer_.base_ptr = buffer_.unpack_ptr = const_cast<char*>(bytes.data());
     buffer_.pack_ptr = buffer_.base_ptr + bytes.size();
     buffer_.bytes_allocated = buffer_.bytes_used = bytes.size();
@@ -33,25 +41,13 @@ Unpacker::Unpacker(std::string_view bytes, const pmix_proc_t* client) : client_(
 
 void Unpacker::unpack(pmix_data_type_t type, void* values, std::size_t count) {
     auto unpacked = static_cast<std::int32_t>(count);
-    if (count > 0)
-        check(PMIx_Data_unpack(packing_of(client_), &buffer_, values, &unpacked, type), "unpack a value");
+    if (count > 0) check(PMIx_Data_unpack(nullptr, &buffer_, values, &unpacked, type), "unpack a value");
 }
 
 std::size_t Unpacker::next_count() {
     const auto count = next<std::size_t>(PMIX_SIZE);
     if (count > buffer_.bytes_used) throw Error("a list is longer than its message");
     return count;
-}
-
-std::string Unpacker::next_text() {
-    const std::unique_ptr<char, void (*)(void*)> text(next<char*>(PMIX_STRING), std::free);
-    return text ? text.get() : "";
-}
-
-std::vector<pmix_proc_t> Unpacker::next_procs() {
-    std::vector<pmix_proc_t> procs(next_count());
-    unpack(PMIX_PROC, procs.data(), procs.size());
-    return procs;
 }
 
 OwnedInfos Unpacker::next_infos() {

@@ -56,12 +56,6 @@ Infos& Infos::add_size(const char* key, std::size_t value) {
     return *this;
 }
 
-Infos& Infos::add_bytes(const char* key, std::string value) {
-    std::string& kept = keep(std::move(value));
-    append(key, PMIX_BYTE_OBJECT).data.bo = {kept.data(), kept.size()};
-    return *this;
-}
-
 const pmix_value_t* Directives::find(std::string_view key) const {
     const auto found = std::find_if(begin(), end(), [&](const pmix_info_t& info) { return info.key == key; });
     return found == end() ? nullptr : &found->value;

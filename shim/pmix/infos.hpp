@@ -25,7 +25,6 @@ public:
     Infos& add(const char* key, const pmix_proc_t& value);
     Infos& add(const char* key, Infos nested);
     Infos& add_size(const char* key, std::size_t value);
-    Infos& add_bytes(const char* key, std::string value);
 
     template <class T>
     Infos& add_array(const char* key, pmix_data_type_t type, std::vector<T> items) {

@@ -1,8 +1,9 @@
 #include "library.hpp"
 
+#include "buffer.hpp"
 #include "pmix_service.hpp"
-
-#include <unistd.h>
+#include "relay/entries.hpp"
+#include "relay/library_socket.hpp"
 
 #include <cstdlib>
 
@@ -10,37 +11,61 @@
 extern "C" event_base* pmix_progress_thread_init(const char* name);
 
 namespace muster::shim::pmix {
+namespace {
+
+/// The library reads these from this process's environment.
+void choose_components() {
+    Environment settings{
+        // The shim has asked the kernel who a client is. munge would cost a round trip and prove less.
+        {"PMIX_MCA_psec", "native"},
+        {"PMIX_MCA_gds", "hash"},
+        // A debug build would put its type before every item, and tell the clients to do so too.
+        {"PMIX_MCA_bfrops_base_default_type", "1"},
+        // Thousands of nodes must not look up the user, and read files in the user's home, all at once.
+        {"PMIX_PARAM_FILE_PASSED", "1"},
+        {"HOME", "/proc"},
+    };
+    settings.merge(common_settings({}));
+    for (const auto& [name, value] : settings)
+        setenv(name.c_str(), value.c_str(), 1);
+}
+
+void require_known_format() {
+    constexpr std::uint64_t large = 0xfedcba9876543210;
+    constexpr pmix_status_t negative = -300;
+    Infos sample;
+    sample.add("key", large).append("status", PMIX_STATUS).data.status = negative;
+    Writer expected;
+    expected.begin_list(2).bare_text("key").bare_number(PMIX_INFO_DIRECTIVES, 0);
+    expected.bare_number(PMIX_DATA_TYPE, PMIX_UINT64).bare_number(PMIX_UINT64, large);
+    expected.bare_text("status").bare_number(PMIX_INFO_DIRECTIVES, 0);
+    expected.bare_number(PMIX_DATA_TYPE, PMIX_STATUS)
+        .bare_number(PMIX_STATUS, static_cast<std::uint64_t>(negative));
+    if (Packer().add_list(PMIX_INFO, sample.data(), sample.size()).bytes() != expected.bytes())
+        throw Error(
+            "{} packs its messages in a format that Muster does not know; remove any setting of bfrops or "
+            "psquash from its configuration, or upgrade Muster",
+            loaded_library());
+}
+
+} // namespace
 
 void check(pmix_status_t status, std::string_view action) {
     if (status != PMIX_SUCCESS && status != PMIX_OPERATION_SUCCEEDED)
         throw Error("OpenPMIx cannot {}: {}", action, PMIx_Error_string(status));
 }
 
-std::string library_series() {
-    return formatted("OpenPMIx {}.{}", PMIX_VERSION_MAJOR, PMIX_VERSION_MINOR);
-}
-
-GroupDialect group_dialect_of(int client_major) {
-    if (client_major == PMIX_VERSION_MAJOR) return GroupDialect::same;
-    return client_major == 5 && PMIX_VERSION_MAJOR == 4 ? GroupDialect::five_to_four : GroupDialect::foreign;
-}
-
-const pmix_proc_t* packing_of(const pmix_proc_t* client) {
-    // OpenPMIx 6 looks a client up on its own thread, which is this one, and would wait for itself. Its own
-    // packing is that of every client since 4.1.
-    return PMIX_VERSION_MAJOR >= 6 ? nullptr : client;
-}
-
 std::string loaded_library() {
     const std::string_view banner = PMIx_Get_version();
     std::string loaded(banner.substr(0, banner.find(" (")));
-    if (!loaded.starts_with(library_series() + "."))
-        throw Error("the shim was built for {}, but has loaded {}; rebuild Muster", library_series(), loaded);
-    return loaded;
+    for (const std::string_view known : {"OpenPMIx 4.2.", "OpenPMIx 5.", "OpenPMIx 6."})
+        if (loaded.starts_with(known)) return loaded;
+    throw Error("the shim has loaded {}, but knows only OpenPMIx 4.2 to 6; install one of those", loaded);
 }
 
-bool library_has_ds21() {
-    return PMIX_VERSION_MAJOR == 4;
+std::string library_series() {
+    const std::string loaded = loaded_library();
+    return loaded.substr(0, loaded.find('.', loaded.find('.') + 1));
 }
 
 Environment common_settings(const Environment& users) {
@@ -55,31 +80,18 @@ Environment common_settings(const Environment& users) {
     return settings;
 }
 
-void configure_library(const std::optional<Environment>& shared_store, bool debug) {
-    Environment settings{
-        // ClientAcceptor asks the kernel who a client is. munge would cost a round trip and prove less.
-        {"PMIX_MCA_psec", "native"},
-        {"PMIX_MCA_gds", shared_store ? "ds21,hash" : "hash"},
-        // Thousands of nodes must not look up the user, and read files in the user's home, all at once.
-        {"PMIX_PARAM_FILE_PASSED", "1"},
-        {"HOME", "/proc"},
-    };
-    // OpenPMIx 6.1 prints an error for each client of series 4, over a byte of padding in its handshake.
-    // The shim's standard output is /dev/null.
-    if (PMIX_VERSION_MAJOR >= 6 && !debug) settings["PMIX_OUTPUT_STDERR_FD"] = std::to_string(STDOUT_FILENO);
-    settings.merge(common_settings({}));
-    if (shared_store) settings.insert(shared_store->begin(), shared_store->end());
-    for (const auto& [name, value] : settings)
-        setenv(name.c_str(), value.c_str(), 1);
-}
-
-bool is_group_data(const pmix_info_t& directive) {
-    const std::string_view key = directive.key;
-#if PMIX_VERSION_MAJOR >= 6
-    return key == PMIX_GROUP_INFO || key == PMIX_GROUP_INFO_ARRAY;
-#else
-    return key == PMIX_GROUP_ENDPT_DATA && directive.value.type == PMIX_BYTE_OBJECT;
-#endif
+LibrarySocket start_library(const pmix_server_module_t& upcalls, Infos infos, const std::string& directory) {
+    choose_components();
+    infos.add(PMIX_SERVER_TMPDIR, directory).add(PMIX_SYSTEM_TMPDIR, directory);
+    // A later series than the headers' has more upcalls at the end, and copies them all.
+    struct {
+        pmix_server_module_t known;
+        std::array<void*, 32> later{};
+    } module{upcalls};
+    LibrarySocket socket(
+        directory, [&] { check(PMIx_server_init(&module.known, infos.data(), infos.size()), "start"); });
+    require_known_format();
+    return socket;
 }
 
 event_base* library_loop() {

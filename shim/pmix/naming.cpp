@@ -21,16 +21,23 @@ std::optional<ProcessId> process_of(const Plan& plan, const pmix_proc_t& proc) {
     return step ? std::optional(ProcessId{*step, Rank{proc.rank}}) : std::nullopt;
 }
 
-std::optional<ProcessSet> set_of(const Plan& plan, std::span<const pmix_proc_t> procs) {
-    std::map<StepNumber, std::vector<RankSet::Range>> ranges;
-    for (const pmix_proc_t& proc : procs) {
-        const auto step = step_of(plan, proc.nspace);
-        if (!step || (proc.rank >= max_ranks && proc.rank != PMIX_RANK_WILDCARD)) return std::nullopt;
-        ranges[*step].push_back(proc.rank == PMIX_RANK_WILDCARD ? everyone().ranges().front()
-                                                                : RankSet::Range{proc.rank, 1});
-    }
+bool SetBuilder::add(const std::optional<ProcessId>& process) {
+    if (!process) return false;
+    const std::uint32_t rank = number(process->rank);
+    if (rank >= max_ranks && rank != PMIX_RANK_WILDCARD) return false;
+    ranges_[process->step].push_back(rank == PMIX_RANK_WILDCARD ? RankSet::Range{0, max_ranks}
+                                                                : RankSet::Range{rank, 1});
+    return true;
+}
+
+void SetBuilder::add(const ProcessSet& set) {
+    for (const auto& [step, ranks] : set)
+        ranges_[step].insert(ranges_[step].end(), ranks.ranges().begin(), ranks.ranges().end());
+}
+
+ProcessSet SetBuilder::take() {
     ProcessSet set;
-    for (auto& [step, of_step] : ranges)
+    for (auto& [step, of_step] : std::exchange(ranges_, {}))
         set[step] = RankSet(std::move(of_step));
     return set;
 }

@@ -1,9 +1,8 @@
 #include "pmix_service.hpp"
 
-#include "pmix/keys/hardware_keys.hpp"
-#include "pmix/keys/keys.hpp"
-#include "pmix/upcalls/upcalls.hpp"
-#include "shared_store.hpp"
+#include "keys/advance_keys.hpp"
+#include "keys/hardware_keys.hpp"
+#include "upcalls/upcalls.hpp"
 
 #include <muster/base/tcp.hpp>
 
@@ -14,90 +13,156 @@
 namespace muster::shim::pmix {
 namespace {
 
-pmix_server_module_t upcalls() {
-    // The library answers NOT_SUPPORTED for those that stay null.
-    pmix_server_module_t module{};
-    for (const auto add :
-         {add_abort_upcall, add_connect_upcalls, add_event_upcalls, add_fence_upcall, add_group_upcall,
-          add_log_upcall, add_modex_upcall, add_name_upcalls, add_query_upcall, add_spawn_upcall})
-        add(module);
-    // job_control must stay null: with an upcall there, the library would remove files by its own rules.
-    return module;
-}
-
-void start_library(const NodeContext& context, const Hardware& hardware, const Directories& directories) {
+LibrarySocket start_for(const NodeContext& context, const Hardware& hardware,
+                        const Directories& directories) {
+    trace(context, loaded_library());
     Infos infos;
     infos.add(PMIX_SERVER_NSPACE, server_namespace(context.plan))
         .add(PMIX_SERVER_RANK, Rank{number(context.node)})
         .add(PMIX_HOSTNAME, context.host)
         .add(PMIX_HOSTNAME_KEEP_FQDN, true)
-        .add(PMIX_NODEID, number(context.node))
-        .add(PMIX_SERVER_TMPDIR, directories.session)
-        .add(PMIX_SYSTEM_TMPDIR, directories.session);
+        .add(PMIX_NODEID, number(context.node));
     add_server_topology(infos, hardware);
-    pmix_server_module_t module = upcalls();
-    expect_library_listener();
-    check(PMIx_server_init(&module, infos.data(), infos.size()), "start");
+    return start_library(upcalls(), std::move(infos), directories.session);
 }
 
-void register_step(const NodeContext& context, const Local& local) {
-    // All before any task can connect: a fence that finds a client unregistered packs an older format.
-    const Plan& plan = context.plan;
+/// The library needs to know no more than who may connect.
+void register_ranks(const Plan& plan, const std::vector<Task>& tasks) {
     pmix_proc_t proc = proc_of(plan, {plan.step.number, {}});
-    Infos keys = keys_of_own_step(context, local);
     const pmix_op_cbfunc_t ignore = [](pmix_status_t /*status*/, void* /*context*/) {};
-    // The library takes these in order, so waiting for the last is waiting for all.
-    for (const Task& task : local.tasks) {
+    // It takes these in order, so waiting for the last is waiting for all.
+    for (const Task& task : tasks) {
         proc.rank = number(task.rank);
         check(PMIx_server_register_client(&proc, geteuid(), getegid(), nullptr, ignore, nullptr),
               "register a rank");
     }
-    check(PMIx_server_register_nspace(proc.nspace, static_cast<int>(local.tasks.size()), keys.data(),
-                                      keys.size(), nullptr, nullptr),
+    Infos keys;
+    keys.add(PMIX_JOB_SIZE, plan.step.layout.ranks.size());
+    check(PMIx_server_register_nspace(proc.nspace, static_cast<int>(tasks.size()), keys.data(), keys.size(),
+                                      nullptr, nullptr),
           "register the step");
 }
 
-Environment client_variables(const NodeContext& context, Rank rank, std::uint16_t port) {
+Environment client_variables(const NodeContext& context, Rank rank, std::uint16_t librarys_port,
+                             std::uint16_t port) {
     const Plan& plan = context.plan;
     const pmix_proc_t proc = proc_of(plan, {plan.step.number, rank});
     char** entries = nullptr;
     check(PMIx_server_setup_fork(&proc, &entries), "prepare a rank's environment");
     Environment variables = parse_environment(entries);
     PMIX_ARGV_FREE(entries);
-    variables.merge(common_settings(users_variables(context)));
-    const std::string librarys = formatted(":{}", library_port());
+    const std::string librarys = formatted(":{}", librarys_port);
     for (auto& [name, value] : variables)
         if (name.starts_with("PMIX_SERVER_URI") && value.ends_with(librarys))
             value.replace(value.size() - librarys.size() + 1, std::string::npos, std::to_string(port));
+
+    const Environment users = users_variables(context);
+    variables.merge(common_settings(users));
+    // To reorder ranks, Open MPI reads where each one is, and hangs if it is not told.
+    if (!locates_all_ranks(plan, plan.step) && !users.contains("OMPI_MCA_topo"))
+        variables["OMPI_MCA_topo"] = "^treematch";
     return variables;
+}
+
+bool suits_shared_store(const Plan& plan, std::size_t tasks) {
+    // It pays for its files once ranks share them, or once a lone rank has so many peers to read of.
+    constexpr std::size_t min_ranks_for_lone_rank = 16;
+    const Layout& layout = plan.step.layout;
+    // It has no place for a second application's keys, and its index grows with the step.
+    return (tasks > 1 || layout.ranks.size() >= min_ranks_for_lone_rank) && layout.applications.size() == 1 &&
+           locates_all_ranks(plan, plan.step);
 }
 
 } // namespace
 
-FrontEnd::FrontEnd(const NodeContext& context, const Hardware& hardware, const Directories& directories,
-                   std::vector<Task>& tasks)
-    : listener_(listen_on(context.site.ports, Reach::loopback)) {
-    trace(context, loaded_library());
-    std::optional<Environment> shared_store;
-    if (suits_shared_store(context, directories, tasks)) shared_store = shared_store_variables();
-    configure_library(shared_store, context.plan.debug);
-    start_library(context, hardware, directories);
-    loop_.emplace(library_loop());
-    trace(context, "the PMIx server has started");
+struct FrontEnd::State {
+    State(const NodeContext& of_node, const Hardware& its_hardware, const Directories& its_directories)
+        : context(of_node), hardware(its_hardware), directories(its_directories),
+          library(start_for(context, hardware, directories)), loop(library_loop()),
+          listener(listen_on(context.site.ports, Reach::loopback)) {}
 
-    register_step(context, {context.node, tasks, hardware, directories});
-    Environment variables = client_variables(context, tasks.front().rank, own_port(listener_.get()));
-    if (shared_store) variables.merge(*shared_store);
+    void offer_shared_store(const std::vector<Rank>& local_ranks);
+
+    const NodeContext& context;
+    const Hardware& hardware;
+    const Directories& directories;
+    LibrarySocket library;
+    Loop loop;
+    Descriptor listener;
+    std::optional<Local> local;
+    std::optional<StepKeys> keys;
+    std::optional<ValueStore> values;
+    std::optional<SharedStore> shared;
+    std::optional<Server> server;
+};
+
+void FrontEnd::State::offer_shared_store(const std::vector<Rank>& local_ranks) try {
+    const Plan& plan = context.plan;
+    shared.emplace(directories.session + "/store", namespace_of(plan, plan.step.number),
+                   plan.step.layout.ranks.size(), local_ranks,
+                   SharedStore::Sources{.keys =
+                                            [this, &plan](Format format) {
+                                                return advance_keys(plan, *keys,
+                                                                    format == Format::v3 ? 3 : 4);
+                                            },
+                                        .values =
+                                            [this, &plan](Rank rank) {
+                                                return values->find({plan.step.number, rank});
+                                            }});
+} catch (const Error& error) {
+    // It is only a cache.
+    trace(context, error.what());
+}
+
+FrontEnd::FrontEnd(const NodeContext& context, const Hardware& hardware, const Directories& directories)
+    : state_(std::make_unique<State>(context, hardware, directories)) {
+    trace(context, "the PMIx server has started");
+}
+
+FrontEnd::~FrontEnd() = default;
+
+Loop& FrontEnd::loop() {
+    return state_->loop;
+}
+
+void FrontEnd::prepare(std::vector<Task>& tasks) {
+    State& state = *state_;
+    const NodeContext& context = state.context;
+    const Plan& plan = context.plan;
+    const std::vector<Rank> local_ranks = plan.step.layout.ranks.ranks_on(context.node);
+    register_ranks(plan, tasks);
+    state.keys.emplace(context, plan.step,
+                       &state.local.emplace(Local{context.node, tasks, state.hardware, state.directories}));
+    state.values.emplace(plan.step.number, local_ranks, [&state](Rank rank) {
+        if (state.shared) state.shared->has_changed(rank);
+    });
+    if (suits_shared_store(plan, tasks.size())) state.offer_shared_store(local_ranks);
+
+    const Environment common =
+        client_variables(context, tasks.front().rank, state.library.port(), own_port(state.listener.get()));
     for (Task& task : tasks) {
-        variables["PMIX_RANK"] = std::to_string(number(task.rank));
-        for (const auto& [name, value] : variables)
-            task.setup.set[name] = value;
+        Environment own = state.shared ? state.shared->variables_for(task.rank) : Environment();
+        own["PMIX_RANK"] = std::to_string(number(task.rank));
+        own.insert(common.begin(), common.end());
+        own.merge(task.setup.set);
+        task.setup.set = std::move(own);
     }
-    trace(context, "the namespace is registered");
+    trace(context, "the namespace is ready");
 }
 
 void FrontEnd::serve(Node& node, CleanupList& cleanup) {
-    the_server() = new Server(node, cleanup, std::move(listener_));
+    State& state = *state_;
+    the_server() = &state.server.emplace(
+        node, cleanup, std::move(state.listener),
+        Server::Setup{state.library, *state.keys, *state.values, state.shared ? &*state.shared : nullptr});
+}
+
+void FrontEnd::task_has_ended(Rank rank) {
+    state_->server->task_has_ended(rank);
+}
+
+void FrontEnd::step_has_ended(StepNumber step) {
+    state_->server->step_has_ended(step);
 }
 
 } // namespace muster::shim::pmix

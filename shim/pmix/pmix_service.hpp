@@ -7,33 +7,40 @@
 // The node's PMIx server, as the rest of the shim sees it.
 namespace muster::shim::pmix {
 
+/// Such as "OpenPMIx 4.2.2". Throws Error unless it is of a series that the shim knows.
+std::string loaded_library();
 /// Such as "OpenPMIx 4.2".
 std::string library_series();
-/// Such as "OpenPMIx 4.2.2". Throws Error unless it is of the series that this was built for. All have one
-/// soname, but not one layout of their structures.
-std::string loaded_library();
+/// Starts the library as a step would, for muster doctor. Throws Error if no step could start with it.
+void test_library();
 
 class FrontEnd {
 public:
-    /// Starts the library, registers the step and its local ranks, and adds the variables that lead each task
-    /// to this server. Call on the main thread.
-    FrontEnd(const NodeContext& context, const Hardware& hardware, const Directories& directories,
-             std::vector<Task>& tasks);
+    /// Starts the library. Call on the main thread, before the tasks have taken descriptors: OpenPMIx 4
+    /// watches its listener with select(). The arguments must outlive this.
+    FrontEnd(const NodeContext& context, const Hardware& hardware, const Directories& directories);
+    FrontEnd(const FrontEnd&) = delete;
+    FrontEnd& operator=(const FrontEnd&) = delete;
+    ~FrontEnd();
+
+    /// Adds the variables that lead each task to this server. Call on the main thread.
+    void prepare(std::vector<Task>& tasks);
 
     /// The library's own loop. With the whole shim on it, no request changes threads and nothing needs a
     /// lock.
-    [[nodiscard]] Loop& loop() { return *loop_; }
+    [[nodiscard]] Loop& loop();
 
-    /// Begins to admit clients. Call on loop().
+    // Call these on loop(), and the first before the others.
     void serve(Node& node, CleanupList& cleanup);
+    void task_has_ended(Rank rank);
+    void step_has_ended(StepNumber step);
 
 private:
-    std::optional<Loop> loop_;
-    Descriptor listener_;
+    struct State;
+    std::unique_ptr<State> state_;
 };
 
-// These two may be called, on the loop, after serve().
+/// May be called, on the loop, after serve().
 void deliver_event(const Event& event);
-void task_has_ended(Rank rank);
 
 } // namespace muster::shim::pmix

@@ -30,8 +30,7 @@ fs::path temporary_directory(const NodeContext& context) {
 
 } // namespace
 
-Directories make_directories(const NodeContext& context, const std::vector<Task>& tasks,
-                             CleanupList& cleanup) {
+Directories make_directories(const NodeContext& context, CleanupList& cleanup) {
     const fs::path base = temporary_directory(context);
     // The random part keeps both leftovers and other users from taking the name first.
     const fs::path session =
@@ -44,12 +43,11 @@ Directories make_directories(const NodeContext& context, const std::vector<Task>
     };
     cleanup.add(CleanupList::Rule::tree, session);
     make(directories.session);
-    directories.free_bytes = fs::space(session).available;
-    if (directories.free_bytes < min_free_bytes)
+    if (fs::space(session).available < min_free_bytes)
         throw Error("the temporary directory {} is full; {}", base.string(), remedy);
     make(directories.step);
-    for (const Task& task : tasks)
-        make(directory_of(directories, task.rank));
+    for (const Rank rank : context.plan.step.layout.ranks.ranks_on(context.node))
+        make(directory_of(directories, rank));
     return directories;
 }
 

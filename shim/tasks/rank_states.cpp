@@ -42,10 +42,13 @@ void RankStates::connected(Rank rank) {
 }
 
 void RankStates::finalized(Rank rank) {
-    for (const Entry& entry : waits_)
-        if (entry.rank == rank && entry.wait.ordinal > 0)
-            states_.at(rank).abandoned.push_back(entry.wait.awaited);
-    --states_.at(rank).connections;
+    State& state = states_.at(rank);
+    if (--state.connections == 0)
+        for (Entry& entry : waits_) {
+            if (entry.rank != rank || std::exchange(entry.is_abandoned, true)) continue;
+            if (entry.wait.ordinal > 0) state.abandoned.push_back(entry.wait.awaited);
+            wait_report_.start(time_to_report);
+        }
     update(rank);
 }
 
@@ -157,6 +160,14 @@ RankStates::Waiter RankStates::waits_in_collective(Rank rank, ProcessSet members
     return begin_wait(rank, {std::move(members), ordinal, protocol});
 }
 
+void RankStates::has_withdrawn(Rank rank, const ProcessSet& members) {
+    State& state = states_.at(rank);
+    --state.collectives.at(members);
+    if (const auto entry = std::find(state.abandoned.begin(), state.abandoned.end(), members);
+        entry != state.abandoned.end())
+        state.abandoned.erase(entry);
+}
+
 RankStates::Waiter RankStates::waits_for_value(Rank rank, ProcessId owner) {
     return begin_wait(rank, {{{owner.step, RankSet(owner.rank, 1)}}, 0});
 }
@@ -175,7 +186,7 @@ void RankStates::report_waits() {
     for (Entry& entry : waits_) {
         if (std::exchange(entry.is_new, false))
             wait_report_.start(time_to_report);
-        else
+        else if (!entry.is_abandoned)
             lasting.emplace(entry.wait, entry.rank);
     }
     if (lasting == reported_waits_) return;

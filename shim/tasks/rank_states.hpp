@@ -13,6 +13,7 @@ class RankStates {
         Wait wait;
         Rank rank;
         bool is_new = true;
+        bool is_abandoned = false; ///< The rank has finalized instead of waiting for the answer.
     };
 
 public:
@@ -40,6 +41,8 @@ public:
     void ended(Rank rank, int wait_status);
 
     [[nodiscard]] Waiter waits_in_collective(Rank rank, ProcessSet members, Protocol protocol);
+    /// The rank has left a collective that does not count it, as after a timeout.
+    void has_withdrawn(Rank rank, const ProcessSet& members);
     [[nodiscard]] Waiter waits_for_value(Rank rank, ProcessId owner);
 
     [[nodiscard]] bool has(Rank rank) const { return states_.contains(rank); }

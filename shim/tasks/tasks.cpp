@@ -21,6 +21,7 @@ void note_arrival(Task& task, const TaskArrived& arrival, Packet& packet) {
                     number(task.rank));
     if (packet.descriptors.empty()) throw Error("it has run out of descriptors for its tasks");
     task.socket = std::move(packet.descriptors.front());
+    task.pid = arrival.pid;
     task.process = watch_process(arrival.pid);
     task.group = getpgid(arrival.pid);
     try {

@@ -12,6 +12,7 @@ namespace muster::shim {
 struct Task {
     Rank rank{};
     std::uint32_t application = 0;
+    pid_t pid = 0;
     Descriptor process;
     pid_t group = 0;
     Descriptor socket;     ///< To the task itself.

@@ -103,6 +103,34 @@ exchange() {
     exchange 6 12 overlapping 3 --ntasks-per-node=2
 }
 
+@test "a fence, a connect and a group are barriers after a timeout, on one node and across several" {
+    for kind in fence connect group; do
+        for shape in 1:3:1 3:3:0 3:6:5; do
+            IFS=: read -r nodes tasks late <<< "$shape"
+            mkdir -m 777 "$kind$nodes$tasks"
+            launch srun --mpi=muster -N"$nodes" -n"$tasks" --chdir="$WORK/$kind$nodes$tasks" timeouts $kind "$late"
+            assert_success
+            assert_output "ok size=$tasks"
+        done
+    done
+}
+
+@test "2n4p: a fence that a member has finalized without entering is an error for the others" {
+    launch srun --mpi=muster -N2 -n4 act init fence 1:sleep=20 1:finalize 1:exit=0 try finalize
+    assert_status 1
+    assert_output_lacks passed
+    assert_output_has failed
+    assert_message "rank 1 on node n1" "after finalizing, while other ranks wait for it"
+}
+
+@test "3n12p: values of random sizes are put, overwritten and read" {
+    for seed in 1 2; do
+        launch srun --mpi=muster -N3 -n12 values random $seed
+        assert_success
+        assert_output "ok size=12"
+    done
+}
+
 @test "7n56p: a wire-up like MPI's, with a collecting fence and with direct modex" {
     for mode in full direct; do
         launch srun --mpi=muster -N7 --ntasks-per-node=8 wireup $mode 256

@@ -46,6 +46,14 @@ set_plugstack() {
     echo "required $plugin $*" > "$CLUSTER_FILES/etc/plugstack.conf"
 }
 
+# PREFIX [NAME=VALUE]...: puts PREFIX, such as "exec strace", before the shim. Only for a test's own cluster.
+wrap_shim() {
+    local shim
+    shim=$(inside find /run/cluster/muster -name muster-shim)
+    script shim <<< "${*:2} $1 /run/cluster/muster/muster-shim \"\$@\""
+    inside --user root sh -c "mv $shim /run/cluster/muster && cp shim $shim"
+}
+
 # [--user alice|bob|root] [--node NAME] [--limit SECONDS] COMMAND...
 # Runs a command in the cluster as any other command runs: by default as alice, on the head, for at most 60 s.
 inside() {
@@ -69,7 +77,10 @@ need_program() { [[ -x $MUSTER_TEST_PROGRAMS/$1 ]] || missing "$1, whose MPI lib
 need_command() { command -v "$1" > /dev/null || missing "the command $1"; }
 need_slurms_pmix() { [[ $(inside srun --mpi=list 2>&1) == *pmix* ]] || missing "a Slurm built with PMIx"; }
 need_cgroups() { [[ -e /sys/fs/cgroup/freezer/tasks ]] || missing "cgroup v1"; }
-need_maps() { [[ -z ${MUSTER_TEST_WITHOUT_MAPS-} ]] || skip "asks where other nodes' ranks are"; }
+need_conda() { # ENVIRONMENT...
+    local name
+    for name; do [[ -e $MUSTER_CONDA/$name/complete ]] || missing "conda-forge's $name"; done
+}
 
 slurm_is_at_least() { # VERSION
     printf '%s\n' "$1" "$(inside srun --version | cut -d' ' -f2)" | sort --version-sort --check=quiet

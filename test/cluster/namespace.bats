@@ -30,7 +30,6 @@ assert_all_ranks_say() { assert_equal "$1" "$(cut -d' ' -f2- <<< "$output" | sor
 }
 
 @test "job: the node map and the process map" {
-    need_maps
     printf '%s\n' n2 n3 n4 n2 n3 n3 > layout
     SLURM_HOSTFILE=layout launch srun --mpi=muster -n6 -m arbitrary maps
     assert_success
@@ -82,7 +81,6 @@ END
 }
 
 @test "node: another node's keys, by its name" {
-    need_maps
     keys_of_uneven_step node=n3:{local_size,local_peers,local_leader}
     assert_all_ranks_say "3 1,4,5 1"
 }
@@ -109,7 +107,6 @@ END
 }
 
 @test "rank: any rank's host name, local rank, node rank and application" {
-    need_maps
     keys_of_uneven_step 5:{hostname,local_rank,node_rank,appnum} 2:hostname
     assert_all_ranks_say "n3 2 2 0 n4"
 }
@@ -210,7 +207,6 @@ END
 }
 
 @test "coordinates: as PMIx data, of a node and of a rank on another node" {
-    need_maps
     keys_of_uneven_step node=n3:coordinates 2:coordinates
     assert_all_ranks_say "0,1,0 0,2,0"
 }

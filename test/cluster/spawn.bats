@@ -76,6 +76,14 @@ children() { grep '^child' <<< "$output" | sort | cut -d' ' -f"$1" | paste -sd,;
     assert_lines $'child node_rank=1 global_rank=1\nchild node_rank=0 global_rank=2\nok size=1'
 }
 
+@test "a parent's shim does not grow with the steps that it has spawned" {
+    launch salloc --quiet -N1 --exclusive srun --mpi=muster -n1 \
+        sh -c 'SHIM_PID=$(pgrep --parent $PPID --exact muster-shim) exec services spawn-many'
+    assert_success
+    [[ -z ${MUSTER_TEST_SANITIZED-} ]] || skip "a sanitizer keeps freed memory"
+    ((lines[1] - lines[0] < 600))
+}
+
 @test "too few slots, a missing program or a missing directory is an error for the parent to handle" {
     spawner 1 6
     assert_success

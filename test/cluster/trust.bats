@@ -19,13 +19,16 @@ assert_step_carries_on() {
 # The host and the port of each of the step's listeners on the head and on n1.
 ports() { for host in head n1; do listeners_on $host | sed "s/.*:/$host /"; done; }
 
-@test "another user's PMIx client is refused, even with a rank's variables" {
+@test "another user's PMIx client is refused, even with a rank's variables, and named once" {
     start_waiting_step
     launch --user bob --node n1 bash -c 'source env.0; exec act init mark=intruder abort=9'
     assert_failure
     assert_stderr_has "init"
-    [[ ! -e intruder.0 ]]
-    assert_step_carries_on
+    launch --user bob --node n2 bash -c 'source env.3; exec act init mark=intruder abort=9'
+    marks_are intruder 0
+    finish_step
+    assert_success
+    assert_message "node n1 has refused a PMIx client of user id $(inside id -u bob)"
 }
 
 @test "the user's own client is refused as a rank that the node does not have" {
@@ -33,7 +36,9 @@ ports() { for host in head n1; do listeners_on $host | sed "s/.*:/$host /"; done
     launch --node n1 bash -c 'source env.0; PMIX_RANK=3 exec act init mark=intruder abort=9'
     assert_failure
     [[ ! -e intruder.0 ]]
-    assert_step_carries_on
+    finish_step
+    assert_success
+    assert_message "node n1 has refused" "rank 3"
 }
 
 @test "noise, a wrong secret, and truncated or oversized frames are turned away at every port" {

@@ -34,29 +34,27 @@ need_slurm() { slurm_is_at_least "$1" || skip "is about Slurm $1 and later"; }
 
 @test "shims of two series of OpenPMIx in one step say so" {
     start_cluster_to_mix
-    # In place of a second build, a copy that leaves the minor number out of its series.
-    inside sed 's/OpenPMIx {}\.{}/OpenPMIx {:01}/' "$SHIM" > shim
-    chmod 755 shim
+    need_conda pmix6
+    pkg-config --max-version=5.99 pmix || skip "conda-forge's OpenPMIx is of the shim's own series"
+    as_root_on head cp "$SHIM" "$SHIM.real"
+    script shim <<< "LD_LIBRARY_PATH=$MUSTER_CONDA/pmix6/lib exec $SHIM.real \"\$@\""
     replace_shim_on n2
     launch srun --mpi=muster -N3 wireup full 8
     assert_failure
     assert_message "node n2 has OpenPMIx" "one series everywhere"
 }
 
-@test "a shim that loads another series of OpenPMIx than it was built for says so" {
+@test "a shim that loads a series of OpenPMIx that it does not know says so" {
     start_cluster_to_mix
-    local other=$MUSTER_CONDA/openmpi5/lib
-    [[ -e $other/libpmix.so.2 ]] || missing "conda-forge's OpenPMIx"
-    launch env LD_LIBRARY_PATH="$other" "$SHIM" --version
-    ((status != 0)) || skip "conda-forge's OpenPMIx is of the shim's own series"
-    as_root_on head cp "$SHIM" "$SHIM.real"
-    script shim <<< "LD_LIBRARY_PATH=$other exec $SHIM.real \"\$@\""
+    # In place of such a library, a shim that knows others.
+    inside sed -E 's/OpenPMIx (4\.2|5|6)\.\x00/OpenPMIy \1.\x00/g' "$SHIM" > shim
+    chmod 755 shim
     replace_shim_on n2
     launch srun --mpi=muster -N3 wireup full 8
     assert_failure
-    assert_message "node n2" "was built for OpenPMIx" "has loaded OpenPMIx"
+    assert_message "node n2" "has loaded OpenPMIx" "knows only"
     launch salloc --quiet -N3 muster doctor
-    assert_matches "FAULT +shim +n2: .*was built for OpenPMIx" "$output"
+    assert_matches "FAULT +shim +n2: .*knows only" "$output"
 }
 
 @test "srun --async is refused, unless the step does not use Muster" {

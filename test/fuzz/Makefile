@@ -3,7 +3,8 @@
 
 plan = lib/protocol/launch_message lib/protocol/codec lib/step/plan lib/base/installation $(RANKS)
 link = lib/protocol/messages lib/protocol/frame lib/base/unix_socket $(plan)
-client_handshake = shim/pmix/relay/client_handshake
+relay = $(addprefix shim/pmix/relay/,client_handshake entries message request translation wire wire_types) \
+        shim/pmix/requests/records shim/pmix/requests/value_store lib/protocol/frame lib/base/unix_socket
 pmi = shim/pmi/pmi_message shim/pmi/arguments $(RANKS)
 hostlist = lib/step/hostlist
 placement = $(addprefix lib/request/,app_file app_words cpu_list host_entry host_file keywords placement_texts \

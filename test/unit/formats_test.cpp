@@ -1,7 +1,4 @@
-// The small formats: plugstack.conf's arguments, --multi-prog files, the plan, and a PMIx client's first
-// words.
-#include "../../shim/pmix/relay/client_handshake.hpp"
-
+// The small formats: plugstack.conf's arguments, --multi-prog files and the plan.
 #include <muster/base/text.hpp>
 #include <muster/protocol/launch_message.hpp>
 #include <muster/request/multi_prog.hpp>
@@ -29,10 +26,6 @@ std::string encoded(std::uint32_t ranks_with_a_program) {
                         RankMap(std::vector{NodeIndex{1}, NodeIndex{0}}),
                         {{RankSet(Rank{0}, ranks_with_a_program), {"a"}}}};
     return encode_plan({.universe = "u", .step = {.number = StepNumber{3}, .layout = layout}}, {7}, 2000);
-}
-
-std::string handshake(const std::string& security, char kind) {
-    return security + "\0\0\0\0\4cred"s + kind + "space\0\0\0\1\2"s + "5.0.7\0v4\0\1hash\0"s;
 }
 
 } // namespace
@@ -92,19 +85,4 @@ TEST(LaunchMessage, IsRefusedFromAnotherReleaseOrWithAnUnsoundPlan) {
     launch.version = "0.0.0";
     CHECK_ERROR("srun has 0.0.0", read_plan(launch));
     CHECK_ERROR("do not share out its 2 ranks", read_plan(decode_launch(encoded(1))));
-}
-
-TEST_GROUP(ClientHandshake){};
-
-TEST(ClientHandshake, NamesTheClient) {
-    const auto client = shim::pmix::parse_handshake(handshake("native", 0));
-    CHECK(client && client->proc.nspace == "space"s && client->proc.rank == 258 && client->major == 5);
-}
-
-TEST(ClientHandshake, IsRefusedFromAToolWithOtherSecurityOrCutShort) {
-    CHECK_FALSE(shim::pmix::parse_handshake(handshake("native", 1)));
-    CHECK_FALSE(shim::pmix::parse_handshake(handshake("none", 0)));
-    const std::string whole = handshake("native", 0);
-    for (std::size_t size = 0; size < whole.size(); ++size)
-        CHECK_FALSE(shim::pmix::parse_handshake(whole.substr(0, size)));
 }

@@ -3,7 +3,9 @@ configure_file(output: 'test_config.hpp', configuration: {
 })
 
 unit_sources = files(
+  '../sim/collectives_sim.cpp',
   'cleanup_list_test.cpp',
+  'collectives_test.cpp',
   'defaults_test.cpp',
   'fabric_test.cpp',
   'failure_test.cpp',
@@ -21,8 +23,10 @@ unit_sources = files(
   'slurm_step_test.cpp',
   'task_variables_test.cpp',
   'topology_test.cpp',
+  'value_store_test.cpp',
+  'wire_test.cpp',
 )
 
-unit_tests = executable('unit-tests', unit_sources, '../../shim/pmix/relay/client_handshake.cpp',
-  dependencies: [coordinator, shim, pmix.partial_dependency(compile_args: true), dependency('cpputest')])
+unit_tests = executable('unit-tests', unit_sources,
+  dependencies: [coordinator, pmix_formats, dependency('cpputest')])
 test('unit', unit_tests, timeout: 300)

@@ -30,7 +30,9 @@ struct Site {
     bool serve_pmix = false;
     std::string tmpdir; ///< Empty: the step's TMPDIR, else /tmp.
     std::uint32_t timeout_seconds = 60;
-    MUSTER_FIELDS(topology, forward, exclude, ports, serve_pmix, tmpdir, timeout_seconds)
+    /// What a node's PMIx clients may together spend on knowing where every rank is.
+    std::uint32_t rank_memory_mib = 2048;
+    MUSTER_FIELDS(topology, forward, exclude, ports, serve_pmix, tmpdir, timeout_seconds, rank_memory_mib)
 };
 
 /// Throws Error, naming the argument, for one that is unknown, repeated or malformed.

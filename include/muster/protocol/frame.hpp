@@ -26,6 +26,9 @@ struct Frame {
 /// All of a frame but its payload. Throws Error past the limits.
 std::string frame_head(std::string_view message, std::size_t payload_size = 0);
 
+/// Moves bytes from `input` until `part` has `size` of them, and says whether it has.
+bool fill(std::string& part, std::size_t size, std::string_view& input);
+
 /// Cuts a stream into frames. Its memory follows the bytes that have come, not the sizes that they announce.
 class FrameReader {
 public:

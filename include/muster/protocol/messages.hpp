@@ -104,6 +104,11 @@ struct Late {
 /// From SIGTERM to SIGKILL.
 constexpr std::chrono::milliseconds time_to_terminate{1000};
 
+/// Precedes Terminate if ranks wait for one that has finalized and left. Their calls return an error first.
+struct FailCollectives {
+    MUSTER_FIELDS()
+};
+
 struct Terminate {
     MUSTER_FIELDS()
 };
@@ -199,7 +204,15 @@ struct Describe {
     MUSTER_FIELDS(steps)
 };
 
-using Question = std::variant<Publish, Lookup, Unpublish, Spawn, Describe>;
+/// For srun's standard output or error. It is answered when there is room for another.
+struct Log {
+    std::string text;
+    std::string topic; ///< Further messages on it are counted instead of printed. Empty: none are.
+    bool to_output = false;
+    MUSTER_FIELDS(text, topic, to_output)
+};
+
+using Question = std::variant<Publish, Lookup, Unpublish, Spawn, Describe, Log>;
 
 struct ServiceRequest {
     std::uint32_t id = 0;
@@ -229,27 +242,33 @@ struct Event {
     MUSTER_FIELDS(audience, packed)
 };
 
-/// For srun's standard output or error. Repeats are counted instead.
-struct Log {
+/// A line for the user that ends nothing. Of all the step's warnings on one topic, only the first is printed.
+struct Warning {
+    std::string topic;
     std::string text;
-    std::string topic; ///< What makes two messages the same. Empty: their text.
-    bool to_output = false;
-    MUSTER_FIELDS(text, topic, to_output)
+    MUSTER_FIELDS(topic, text)
+};
+
+/// A step has joined or ended. Only those shims are told that have asked about other steps.
+struct UniverseChanged {
+    std::optional<StepNumber> ended;
+    MUSTER_FIELDS(ended)
 };
 
 using ToCoordinator =
     std::variant<Failure, Hello, RankDisconnected, Waiting, RankExit, Late, Leaving, CleanedUp, Locate,
-                 Unreachable, ServiceRequest, Connection, Event, Log, Signalled, Masks>;
-using ToShim = std::variant<Dismissed, Terminate, WhoIsLate, Located, Answer, Event, MapPrinted>;
+                 Unreachable, ServiceRequest, Connection, Event, Warning, Signalled, Masks>;
+using ToShim = std::variant<Dismissed, Terminate, WhoIsLate, Located, Answer, Event, MapPrinted,
+                            UniverseChanged, FailCollectives>;
 
 // Between shims. The data is the frame's payload.
 
-/// One run of a collective: a hash of what it is, and how many of those have come before.
+/// One run of a collective: a hash of its kind and members, and how many such runs the epoch has completed.
 struct CollectiveId {
     std::array<unsigned char, 16> series{};
     std::uint32_t sequence = 0;
-    auto operator<=>(const CollectiveId&) const = default;
-    MUSTER_FIELDS(series, sequence)
+    std::uint32_t epoch = 0;
+    MUSTER_FIELDS(series, sequence, epoch)
 };
 
 /// Up the tree: all of this subtree have arrived.
@@ -258,7 +277,13 @@ struct Gather {
     MUSTER_FIELDS(id)
 };
 
-/// Down the tree: everybody has.
+/// Up the tree: takes back a Gather, since a member has timed out. It is ignored if the run is complete.
+struct Withdraw {
+    CollectiveId id;
+    MUSTER_FIELDS(id)
+};
+
+/// Down the tree: everybody has arrived.
 struct Release {
     CollectiveId id;
     std::uint64_t context = 0;
@@ -268,9 +293,10 @@ struct Release {
 struct Fetch {
     std::uint32_t id = 0;
     Rank rank{};
-    std::string key; ///< Worth waiting for. May be empty.
+    std::string key; ///< Worth waiting for. Empty: any.
     std::uint32_t timeout_seconds = 0;
-    MUSTER_FIELDS(id, rank, key, timeout_seconds)
+    bool waits = true; ///< Otherwise it is answered with what is there.
+    MUSTER_FIELDS(id, rank, key, timeout_seconds, waits)
 };
 
 struct Fetched {
@@ -284,7 +310,7 @@ struct Goodbye {
     MUSTER_FIELDS()
 };
 
-using ToPeer = std::variant<Gather, Release, Fetch, Fetched, Goodbye>;
+using ToPeer = std::variant<Gather, Withdraw, Release, Fetch, Fetched, Goodbye>;
 
 /// encode() and decode() for the types above, compiled once.
 template <class Message>

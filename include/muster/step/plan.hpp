@@ -34,10 +34,11 @@ struct Plan {
     std::vector<ProgramSetup> setups;
     FabricKey key;
     Environment forwarded;
-    std::optional<PortRange> ports; ///< srun's, for a node whose plugstack.conf names none.
+    std::optional<PortRange> ports;    ///< srun's, for a node whose plugstack.conf names none.
+    std::uint32_t rank_memory_mib = 0; ///< srun's, since all nodes must decide alike.
     bool debug = false;
     std::map<std::string, std::string> presets; ///< The values that a parent has given to PMI's spawn.
-    MUSTER_FIELDS(universe, step, binding, setups, key, forwarded, ports, debug, presets)
+    MUSTER_FIELDS(universe, step, binding, setups, key, forwarded, ports, rank_memory_mib, debug, presets)
 };
 
 /// What clients call a step: UNIVERSE@N, with N from 1. Open MPI 5 makes its job ids of those two parts, so

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "keys.hpp"
+#include "step_keys.hpp"
 
 // The keys that describe hardware: topology, locality and fabric.
 namespace muster::shim::pmix {

@@ -1,40 +1,45 @@
 #pragma once
 
 #include "client_handshake.hpp"
-#include "pmix/library.hpp"
+#include "socket_owner.hpp"
 
 #include <muster/base/descriptor.hpp>
-#include <muster/base/site.hpp>
 #include <muster/net/loop.hpp>
 
 #include <list>
 
 namespace muster::shim::pmix {
 
-/// Answers the PMIx port in the library's place. The library believes the user id that a client claims,
-/// admits tools unasked, and blocks on a client that falls silent in mid-sentence. So it gets only those
-/// connections that the kernel says are this user's, and that have sent the whole handshake of a rank.
+/// Accepts connections on the PMIx port, asks the kernel whose each is, and reads its handshake.
 class ClientAcceptor {
 public:
-    using Admit = std::function<void(Descriptor, const ClientHandshake&)>;
+    struct Caller {
+        Descriptor socket;
+        PeerSocket peer;
+        ClientHandshake handshake;
+    };
+    /// Called for other users too, so that they can be named. Whatever is no handshake is dropped in silence.
+    using Called = std::function<void(Caller)>;
 
-    ClientAcceptor(Loop& loop, Descriptor listener, Admit admit);
+    ClientAcceptor(Loop& loop, Descriptor listener, Called called);
 
 private:
     struct PendingClient {
         Descriptor socket;
-        std::size_t needed = 0; ///< How many bytes it was last seen to owe in all.
+        PeerSocket peer;
+        std::string received;
         std::optional<Watch> watch;
     };
-    using PendingClients = std::list<PendingClient>;
+    using PendingClients = std::list<PendingClient>; ///< Oldest first.
 
     void accept_client();
-    void read_handshake(PendingClients::iterator pending);
+    void read_handshake(PendingClients& list, PendingClients::iterator pending);
 
     Loop& loop_;
     Descriptor listener_;
-    Admit admit_;
-    PendingClients pending_; ///< Oldest first.
+    Called called_;
+    PendingClients own_;
+    PendingClients strangers_;
     Watch watch_;
 };
 

@@ -2,14 +2,19 @@
 
 #include <sys/types.h>
 
-#include <filesystem>
 #include <optional>
 
 // What the kernel knows of the other end of a loopback connection. There is nothing once that has closed.
 namespace muster::shim::pmix {
 
-std::optional<uid_t> owner_of_peer(int socket);
-/// Leads to the working directory of the process that holds it. This searches all of /proc.
-std::optional<std::filesystem::path> directory_of_peer(int socket);
+struct PeerSocket {
+    uid_t owner = 0; ///< As this process sees it, whatever user namespace the peer is in.
+    ino_t inode = 0;
+};
+
+std::optional<PeerSocket> peer_of_connection(int socket);
+/// A process that holds the socket. It is soon found if it is `task` or descends from that; otherwise this
+/// searches all of /proc.
+std::optional<pid_t> holder_of(const PeerSocket& socket, pid_t task);
 
 } // namespace muster::shim::pmix

@@ -16,15 +16,6 @@ Completion<Nothing>::Deliver answer_to(pmix_op_cbfunc_t callback, void* context)
     };
 }
 
-Completion<Payload>::Deliver answer_to(pmix_modex_cbfunc_t callback, void* context) {
-    return [=](pmix_status_t status, Payload data) {
-        // No data must be a null pointer: the library fails to unpack an empty buffer.
-        if (!data) return callback(status, nullptr, 0, context, nullptr, nullptr);
-        auto* kept = new Payload(std::move(data));
-        callback(status, (*kept)->data(), (*kept)->size(), context, release<Payload>, kept);
-    };
-}
-
 Completion<Infos>::Deliver answer_to(pmix_info_cbfunc_t callback, void* context) {
     return [=](pmix_status_t status, Infos infos) {
         auto* kept = new Infos(std::move(infos));

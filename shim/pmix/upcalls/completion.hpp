@@ -3,7 +3,6 @@
 #include "pmix/infos.hpp"
 
 #include <muster/net/loop.hpp>
-#include <muster/protocol/frame.hpp>
 
 namespace muster::shim::pmix {
 
@@ -23,14 +22,6 @@ public:
         callback_->complete(status, std::move(result));
     }
 
-    /// Answers PMIX_ERR_TIMEOUT after so long. 0 is no limit.
-    void limit_to(std::uint32_t seconds) const {
-        if (seconds == 0) return;
-        OnceCallback* callback = callback_.get();
-        callback->deadline.emplace(callback->loop, [callback] { callback->complete(PMIX_ERR_TIMEOUT, {}); })
-            .start(std::chrono::seconds(seconds));
-    }
-
 private:
     struct OnceCallback {
         OnceCallback(Loop& on, Deliver to) : loop(on), deliver(std::move(to)) {}
@@ -48,7 +39,6 @@ private:
 
         Loop& loop;
         Deliver deliver;
-        std::optional<Timer> deadline;
     };
 
     std::shared_ptr<OnceCallback> callback_;
@@ -58,7 +48,6 @@ struct Nothing {};
 
 /// The library's usual kinds of callback.
 Completion<Nothing>::Deliver answer_to(pmix_op_cbfunc_t callback, void* context);
-Completion<Payload>::Deliver answer_to(pmix_modex_cbfunc_t callback, void* context);
 Completion<Infos>::Deliver answer_to(pmix_info_cbfunc_t callback, void* context);
 
 /// The other way round: a callback and its context for a call into the library. `done` is called on the

@@ -1,3 +1,4 @@
+#include "pmix/buffer.hpp"
 #include "pmix/pmix_service.hpp"
 #include "upcalls.hpp"
 
@@ -65,16 +66,17 @@ void add_event_upcalls(pmix_server_module_t& module) {
 void deliver_event(const Event& event) {
     Unpacker unpacker(event.packed);
     const auto code = unpacker.next<pmix_status_t>(PMIX_STATUS);
-    const auto source = unpacker.next<pmix_proc_t>(PMIX_PROC);
+    // OpenPMIx 6.1 reads this, like the details, after the call has returned.
+    const auto source = std::make_shared<pmix_proc_t>(unpacker.next<pmix_proc_t>(PMIX_PROC));
     const auto range = unpacker.next<pmix_data_range_t>(PMIX_DATA_RANGE);
     const auto details = std::make_shared<OwnedInfos>(unpacker.next_infos());
     call_library(
         the_server()->node.loop(),
         [&](pmix_op_cbfunc_t callback, void* context) {
-            return PMIx_Notify_event(code, &source, range, details->data(), details->size(), callback,
+            return PMIx_Notify_event(code, source.get(), range, details->data(), details->size(), callback,
                                      context);
         },
-        [details](pmix_status_t /*status*/) {});
+        [source, details](pmix_status_t /*status*/) {});
 }
 
 } // namespace muster::shim::pmix

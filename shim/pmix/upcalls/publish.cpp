@@ -1,3 +1,4 @@
+#include "pmix/buffer.hpp"
 #include "upcalls.hpp"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include "pmix/keys/keys.hpp"
+#include "pmix/keys/step_keys.hpp"
 #include "upcalls.hpp"
 
 #include <muster/base/text.hpp>
@@ -42,15 +42,16 @@ pmix_status_t on_query(pmix_proc_t* /*client*/, pmix_query_t* queries, std::size
             for (char** key = query.keys; key != nullptr && *key != nullptr; ++key)
                 wanted.push_back(
                     {*key, Directives(query.qualifiers, query.nqual).text(PMIX_PSET_NAME).value_or("")});
-        server.node.coordinator().ask(Describe{}, [&server, wanted, done](const Answer& universe) {
-            Infos answers;
-            for (const Query& query : wanted)
-                answer_query(answers, query, server.plan, universe.steps);
-            if (answers.size() == 0) return done(PMIX_ERR_NOT_SUPPORTED);
-            const pmix_status_t status =
-                answers.size() < wanted.size() ? PMIX_ERR_PARTIAL_SUCCESS : PMIX_SUCCESS;
-            done(status, std::move(answers));
-        });
+        server.node.steps().list_running(
+            [&server, wanted, done](const std::vector<StepDescription>& running) {
+                Infos answers;
+                for (const Query& query : wanted)
+                    answer_query(answers, query, server.plan, running);
+                if (answers.size() == 0) return done(PMIX_ERR_NOT_SUPPORTED);
+                const pmix_status_t status =
+                    answers.size() < wanted.size() ? PMIX_ERR_PARTIAL_SUCCESS : PMIX_SUCCESS;
+                done(status, std::move(answers));
+            });
     });
 }
 

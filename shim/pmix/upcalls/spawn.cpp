@@ -47,11 +47,9 @@ pmix_status_t on_spawn(const pmix_proc_t* proc, const pmix_info_t infos[], std::
             request.applications.push_back(application_of(app, Directives(infos, info_count)));
         request.must_initialize =
             !request.applications.empty() && request.applications[0].environment.contains("OMPI_PARENT_PORT");
-        spawn(server.node, std::move(request), [&server, done](const StepDescription* child) {
+        spawn(server.node, std::move(request), [done](const StepDescription* child) {
             if (child == nullptr) return done(PMIX_ERR_JOB_FAILED_TO_LAUNCH);
-            server.namespaces.register_steps({child->number}, [done, number = child->number](bool /*known*/) {
-                done(PMIX_SUCCESS, number);
-            });
+            done(PMIX_SUCCESS, child->number);
         });
     });
 }

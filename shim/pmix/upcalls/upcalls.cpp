@@ -1,23 +1,19 @@
 #include "upcalls.hpp"
 
-#include "pmix/pmix_service.hpp"
-
 namespace muster::shim::pmix {
 
-Server::Server(Node& on, CleanupList& cleanup, Descriptor listener)
-    : node(on), plan(on.context().plan), namespaces(on), modex(on),
-      clients(on, cleanup, [this](Rank rank) { modex.has_committed(rank); }),
-      acceptor(on.loop(), std::move(listener), [this](Descriptor socket, const ClientHandshake& client) {
-          clients.admit(std::move(socket), client);
-      }) {}
+pmix_server_module_t upcalls() {
+    pmix_server_module_t module{};
+    for (const auto add : {add_abort_upcall, add_event_upcalls, add_log_upcall, add_name_upcalls,
+                           add_query_upcall, add_spawn_upcall})
+        add(module);
+    // job_control must stay null: with an upcall there, the library would remove files by its own rules.
+    return module;
+}
 
 Server*& the_server() {
     static Server* server = nullptr;
     return server;
-}
-
-void task_has_ended(Rank rank) {
-    the_server()->modex.has_ended(rank);
 }
 
 ProcessId known_process(const Plan& plan, const pmix_proc_t& proc) {
@@ -26,8 +22,10 @@ ProcessId known_process(const Plan& plan, const pmix_proc_t& proc) {
 }
 
 ProcessSet known_set(const Plan& plan, const pmix_proc_t* procs, std::size_t count) {
-    if (auto set = set_of(plan, {procs, count}); set && !set->empty()) return std::move(*set);
-    throw Error("a process is not of the universe");
+    SetBuilder set;
+    for (const pmix_proc_t& proc : std::span(procs, count))
+        if (!set.add(process_of(plan, proc))) throw Error("a process is not of the universe");
+    return set.take();
 }
 
 } // namespace muster::shim::pmix

@@ -1,24 +1,14 @@
 #pragma once
 
 #include "completion.hpp"
-#include "modex.hpp"
-#include "pmix/keys/namespaces.hpp"
 #include "pmix/naming.hpp"
-#include "pmix/relay/clients.hpp"
+#include "pmix/server.hpp"
 
 // What the upcalls share. There is a file for each group of them.
 namespace muster::shim::pmix {
 
-struct Server {
-    Server(Node& on, CleanupList& cleanup, Descriptor listener);
-
-    Node& node;
-    const Plan& plan;
-    Namespaces namespaces;
-    Modex modex;
-    Clients clients;
-    ClientAcceptor acceptor;
-};
+/// The library answers NOT_SUPPORTED for those that stay null.
+pmix_server_module_t upcalls();
 
 /// Upcalls carry no pointer to their host. Null until the server admits clients.
 Server*& the_server();
@@ -45,12 +35,8 @@ ProcessId known_process(const Plan& plan, const pmix_proc_t& proc);
 ProcessSet known_set(const Plan& plan, const pmix_proc_t* procs, std::size_t count);
 
 void add_abort_upcall(pmix_server_module_t& module);
-void add_connect_upcalls(pmix_server_module_t& module);
 void add_event_upcalls(pmix_server_module_t& module);
-void add_fence_upcall(pmix_server_module_t& module);
-void add_group_upcall(pmix_server_module_t& module);
 void add_log_upcall(pmix_server_module_t& module);
-void add_modex_upcall(pmix_server_module_t& module);
 void add_name_upcalls(pmix_server_module_t& module);
 void add_query_upcall(pmix_server_module_t& module);
 void add_spawn_upcall(pmix_server_module_t& module);

@@ -32,10 +32,10 @@ Traffic with_coordinator;
 std::map<std::pair<NodeId, NodeId>, std::uint32_t> chains;
 
 struct Node {
-    Node(Loop& loop, const LaunchMessage& launch, NodeIndex index)
+    Node(Loop& loop, const LaunchMessage& launch, const RankMap& map, NodeIndex index)
         : self{launch.secret, {launch.step, index}, std::chrono::seconds(60)},
           coordinator(loop, self, {{"127.0.0.1"}, launch.port},
-                      {[this](const ToShim& message) { read_handshake(message); },
+                      {[this](const ToShim& message) { obey(message); },
                        [](const std::string& why) { throw Error("the coordinator is lost: {}", why); }}),
           mesh(loop, self, std::nullopt,
                {[this](const ToCoordinator& message) { tell(message); },
@@ -43,11 +43,13 @@ struct Node {
                     receive(from, message, data);
                 },
                 [](NodeId /*node*/) { throw Error("a node is lost"); }}),
-          collectives(self.id, [this](NodeId to, const ToPeer& message, Payload data) {
-              sent.add(pack(message), data);
-              chains[{self.id, to}] = rounds + 1;
-              mesh.send(to, message, std::move(data));
-          }) {
+          collectives(
+              self.id, [&map](StepNumber /*step*/) -> const RankMap& { return map; },
+              [this](NodeId to, const ToPeer& message, Payload data) {
+                  sent.add(pack(message), data);
+                  chains[{self.id, to}] = rounds + 1;
+                  mesh.send(to, message, std::move(data));
+              }) {
         tell(Hello{{{}, mesh.port()}});
     }
 
@@ -56,7 +58,7 @@ struct Node {
         coordinator.send(message);
     }
 
-    void read_handshake(const ToShim& message) {
+    void obey(const ToShim& message) {
         with_coordinator.add(pack(message));
         mesh.located(std::get<Located>(message));
     }
@@ -77,20 +79,23 @@ struct Node {
 };
 
 void fence(Loop& loop, std::list<Node>& nodes, std::size_t size, std::string_view name) {
-    std::vector<NodeId> ids;
-    for (const Node& node : nodes)
-        ids.push_back(node.self.id);
     const double start = cpu_milliseconds(getpid());
     std::size_t released = 0;
     for (Node& node : nodes) {
         node.sent = {};
         node.rounds = 0;
-        node.collectives.enter("fence", place_in_tree(ids, node.self.id),
-                               make_payload(std::string(size, 'x')), [&](const Collectives::Result& result) {
-                                   if (view(result.data).size() != size * nodes.size())
-                                       throw Error("data is missing");
-                                   if (++released == nodes.size()) loop.stop();
-                               });
+        node.collectives.enter({"fence", {{node.self.id.step, everyone()}}},
+                               {.rank = Rank{number(node.self.id.index)},
+                                .contribute = [size](std::string& data) { data.append(size, 'x'); },
+                                .absorb =
+                                    [&](const Collectives::Result& result) {
+                                        if (view(result.data).size() != size * nodes.size())
+                                            throw Error("data is missing");
+                                    },
+                                .done =
+                                    [&](Outcome /*ok*/, std::uint64_t /*context*/) {
+                                        if (++released == nodes.size()) loop.stop();
+                                    }});
     }
     loop.run();
 
@@ -116,6 +121,7 @@ void fence(Loop& loop, std::list<Node>& nodes, std::size_t size, std::string_vie
 void measure(const std::string& build_directory, std::uint32_t count, std::size_t size) {
     const Step step(build_directory, count, 1, "none");
     const LaunchMessage launch = decode_launch(step.launch_message);
+    const RankMap map = read_plan(launch).step.layout.ranks;
     const double memory_before = peak_megabytes(getpid());
     Loop loop;
     loop.on_error = [](const std::string& cause) {
@@ -124,7 +130,7 @@ void measure(const std::string& build_directory, std::uint32_t count, std::size_
     };
     std::list<Node> nodes;
     for (std::uint32_t index = 0; index < count; ++index)
-        nodes.emplace_back(loop, launch, NodeIndex{index});
+        nodes.emplace_back(loop, launch, map, NodeIndex{index});
     write_all(STDOUT_FILENO, formatted("{} nodes\n", count));
     fence(loop, nodes, 0, "links and first barrier:");
     fence(loop, nodes, 0, "barrier:");

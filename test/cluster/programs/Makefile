@@ -4,7 +4,8 @@
 #   pmi2/NAME.c    NAME, a client of Slurm's libpmi2
 #   plain/NAME.c   NAME, with nothing but libc
 #   mpi/NAME.c     NAME-openmpi and NAME-mpich with the system's libraries (Open MPI 4.1 and MPICH 4 on
-#                  Debian 12), NAME-openmpi5 and NAME-mpich5 with conda-forge's where they are installed
+#                  Debian 12), NAME-openmpi414, NAME-openmpi5 and NAME-mpich5 with
+#                  conda-forge's where they are installed
 #
 # They stand for users' programs, so they are built apart from Muster and without its flags.
 
@@ -17,13 +18,15 @@ PMIX = $(subst -I,-isystem ,$(shell pkg-config --cflags pmix)) $(shell pkg-confi
 MPICC.openmpi = mpicc.openmpi
 MPICC.mpich = mpicc.mpich
 MPICC.openmpi5 = $(MUSTER_CONDA)/openmpi5/bin/mpicc
+MPICC.openmpi414 = $(MUSTER_CONDA)/openmpi414/bin/mpicc
 MPICC.mpich5 = $(MUSTER_CONDA)/mpich5/bin/mpicc -Wl,-rpath,$(MUSTER_CONDA)/mpich5/lib
-MPIS = openmpi mpich $(foreach mpi,openmpi5 mpich5,$(if $(wildcard $(MUSTER_CONDA)/$(mpi)/complete),$(mpi)))
+MPIS = openmpi mpich \
+       $(foreach mpi,openmpi414 openmpi5 mpich5,$(if $(wildcard $(MUSTER_CONDA)/$(mpi)/complete),$(mpi)))
 export OMPI_CC = $(CC)
 export MPICH_CC = $(CC)
 
 names = $(basename $(notdir $(wildcard $(1)/*.c)))
-SCRIPTS = leftovers stranger
+SCRIPTS = leftovers series stranger
 PROGRAMS = $(SCRIPTS) $(call names,pmix) $(call names,pmi2) $(call names,plain) \
            $(foreach mpi,$(MPIS),$(addsuffix -$(mpi),$(call names,mpi)))
 

@@ -97,6 +97,23 @@ static void do_put(const char* size) {
     put_pattern("value", value_size);
 }
 
+static void do_size(const char* size) {
+    value_size = number(size);
+}
+
+static void do_log(const char* size) {
+    char* line = memset(calloc(number(size) + 1, 1), 'x', number(size));
+    const pmix_info_t text = {PMIX_LOG_STDERR, .value = {.type = PMIX_STRING, .data.string = line}};
+    check(PMIx_Log(&text, 1, NULL, 0), "log");
+    free(line);
+}
+
+static void do_try(const char* unused) {
+    (void)unused;
+    printf("%ld %s\n", own_rank, PMIx_Fence(NULL, 0, NULL, 0) == PMIX_SUCCESS ? "passed" : "failed");
+    fflush(stdout);
+}
+
 static void do_get(const char* rank) {
     check_pattern(number(rank), "value", value_size, NULL);
 }
@@ -146,6 +163,7 @@ static const struct {
     {"finalize", do_finalize}, //
     {"fence", do_fence},       // [=collect]
     {"enter", do_enter},       // a fence, without waiting for its end
+    {"try", do_try},           // a fence, and prints whether it has passed or failed
     {"connect", do_connect},   // =NAMESPACE
     {"exit", do_exit},         // =STATUS
     {"raise", do_raise},       // =SIGNAL
@@ -155,6 +173,8 @@ static const struct {
     {"sleep", do_sleep},       // =MILLISECONDS
     {"survive", do_survive},   // ignores SIGUSR1, and answers SIGTERM only with the file term.RANK
     {"put", do_put},           // =BYTES
+    {"size", do_size},         // =BYTES: what get expects, where the rank itself puts nothing
+    {"log", do_log},           // =BYTES
     {"get", do_get},           // =RANK: checks what that rank has put
     {"miss", do_miss},         // =RANK: asks it for a value that it has not put
     {"litter", do_litter},     // =PATH: makes the file PATH.RANK, and registers it for clean-up

@@ -90,5 +90,7 @@ static inline void check_pattern(pmix_rank_t rank, const char* key, size_t size,
                 memcmp(value->data.bo.bytes, expected, size) == 0,
             "a peer's value arrives intact");
     free(expected);
-    PMIX_VALUE_RELEASE(value);
+    // By hand, since the macro for it calls a function that OpenPMIx 3 lacks.
+    free(value->data.bo.bytes);
+    free(value);
 }

@@ -1,9 +1,10 @@
 // What the server tells a client about its job, its node and its peers.
 //
-//   keys [OWNER:]NAME...
+//   keys [--ask] [OWNER:]NAME...
 //
 // Each rank prints one line: its rank, then the values. OWNER is a rank, "job" for the wildcard rank,
-// "app=NUMBER" or "node=HOST"; the default is the rank itself. No read waits. A value is MISSING, or
+// "app=NUMBER" or "node=HOST"; the default is the rank itself. Without --ask, no read leaves the
+// client. A value is MISSING, or
 // WRONG_TYPE unless it has the type that the PMIx standard gives it.
 #include "client.h"
 
@@ -14,6 +15,7 @@ static const struct Key {
     const char* key;
     pmix_data_type_t type;
 } known[] = {
+    {"anl_map", PMIX_ANL_MAP, PMIX_STRING},
     {"app_argv", PMIX_APP_ARGV, PMIX_STRING},
     {"app_leader", PMIX_APPLDR, PMIX_PROC_RANK},
     {"app_rank", PMIX_APP_RANK, PMIX_PROC_RANK},
@@ -44,6 +46,7 @@ static const struct Key {
     {"num_nodes", PMIX_NUM_NODES, PMIX_UINT32},
     {"offset", PMIX_NPROC_OFFSET, PMIX_PROC_RANK},
     {"package_rank", PMIX_PACKAGE_RANK, PMIX_UINT16},
+    {"proc_map", PMIX_PROC_MAP, PMIX_STRING},
     {"procdir", PMIX_PROCDIR, PMIX_STRING},
     {"rankby", PMIX_RANKBY, PMIX_STRING},
     {"server_nspace", PMIX_SERVER_NSPACE, PMIX_STRING},
@@ -61,9 +64,11 @@ static const struct Key* find_key(const char* name) {
     return NULL;
 }
 
+static bool asks;
+
 static pmix_value_t* fetch(const char* owner, const char* key) {
     pmix_info_t directives[3] = {flag(PMIX_OPTIONAL)};
-    size_t count = 1;
+    size_t count = asks ? 0 : 1;
     pmix_proc_t proc = peer(PMIX_RANK_WILDCARD);
     if (!owner) {
         proc = me;
@@ -78,7 +83,7 @@ static pmix_value_t* fetch(const char* owner, const char* key) {
         proc.rank = strtoul(owner, NULL, 10);
     }
     pmix_value_t* value = NULL;
-    return PMIx_Get(&proc, key, directives, count, &value) == PMIX_SUCCESS ? value : NULL;
+    return PMIx_Get(&proc, key, count > 0 ? directives : NULL, count, &value) == PMIX_SUCCESS ? value : NULL;
 }
 
 static void print_coordinates(const pmix_data_array_t* devices) {
@@ -111,7 +116,8 @@ static void print_value(const pmix_value_t* value) {
 int main(int argc, char** argv) {
     start();
     printf("%u", me.rank);
-    for (int i = 1; i < argc; ++i) {
+    asks = argc > 1 && strcmp(argv[1], "--ask") == 0;
+    for (int i = asks ? 2 : 1; i < argc; ++i) {
         char* colon = strchr(argv[i], ':');
         if (colon) *colon = '\0';
         const struct Key* key = find_key(colon ? colon + 1 : argv[i]);

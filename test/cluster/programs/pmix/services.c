@@ -8,9 +8,17 @@
 #include <semaphore.h>
 #include <unistd.h>
 
+/// By hand, since OpenPMIx 3 has no PMIx_Info_load. Strings and processes are not copied.
 static pmix_info_t info_of(const char* key, const void* value, pmix_data_type_t type) {
-    pmix_info_t info = {.flags = 0};
-    PMIx_Info_load(&info, key, value, type);
+    pmix_info_t info = flag(key);
+    info.value.type = type;
+    if (type == PMIX_STRING || type == PMIX_PROC || type == PMIX_DATA_ARRAY)
+        info.value.data.ptr = (void*)value;
+    else
+        memcpy(&info.value.data, value,
+               type == PMIX_SIZE                         ? sizeof(size_t)
+               : type == PMIX_INT || type == PMIX_UINT32 ? 4
+                                                         : 1);
     return info;
 }
 
@@ -127,10 +135,27 @@ static void events(void) {
             "each event reaches its range, once");
 }
 
+/// Rank 0 does not wait for the others, whose shims may not even have started.
+static void early_event(void) {
+    sem_init(&last_event, 0, 0);
+    const pmix_info_t text = info_of("text", "%s hello", PMIX_STRING);
+    if (me.rank == 0) {
+        check(PMIx_Notify_event(to_step, &me, PMIX_RANGE_NAMESPACE, &text, 1, NULL, NULL), "notify");
+        fclose(fopen("notified", "w"));
+        return;
+    }
+    require(PMIx_Register_event_handler(&(pmix_status_t){to_step}, 1, NULL, 0, on_event, NULL, NULL) >= 0,
+            "a handler is registered");
+    sem_wait(&last_event);
+}
+
 static void logs(void) {
     const pmix_info_t same = info_of(PMIX_LOG_STDERR, "all ranks say %n this", PMIX_STRING);
     const pmix_info_t own = info_of(PMIX_LOG_STDOUT, "one rank says this\n", PMIX_STRING);
-    check(PMIx_Log(&same, 1, NULL, 0), "log");
+    const pmix_info_t plain = info_of(PMIX_LOG_STDOUT, "each rank says this", PMIX_STRING);
+    const pmix_info_t folded = flag(PMIX_LOG_AGG);
+    check(PMIx_Log(&same, 1, &folded, 1), "log");
+    check(PMIx_Log(&plain, 1, NULL, 0), "log");
     if (me.rank == 3) check(PMIx_Log(&own, 1, NULL, 0), "log");
 }
 
@@ -236,13 +261,37 @@ static void spawn_tree(void) {
     me = self;
 }
 
+/// Spawns, connects and disconnects again and again, and prints its shim's memory in KiB now and then.
+static void spawn_many(void) {
+    pmix_proc_t both[] = {me, peer(PMIX_RANK_WILDCARD)};
+    pmix_value_t* parent = NULL;
+    const pmix_info_t optional = flag(PMIX_OPTIONAL);
+    const bool is_child = PMIx_Get(&me, PMIX_PARENT_ID, &optional, 1, &parent) == PMIX_SUCCESS;
+    if (is_child) both[0] = *parent->data.proc;
+    const pmix_app_t app = {(char*)own_path, (char*[]){"services", "spawn-many", NULL}, .maxprocs = 1};
+    put_pattern("value", 100000);
+    for (int round = 1; round <= (is_child ? 1 : 60); ++round) {
+        if (!is_child) check(PMIx_Spawn(NULL, 0, &app, 1, both[1].nspace), "spawn");
+        check(PMIx_Connect(both, 2, NULL, 0), "connect");
+        fence_over(both, 2, true);
+        check(PMIx_Disconnect(both, 2, NULL, 0), "disconnect");
+        // NOLINTNEXTLINE(cert-env33-c): a fixed command.
+        if (round % 30 == 0)
+            require(system("awk '/RssAnon/ { print $2 }' /proc/$SHIM_PID/status") == 0, "it is seen");
+    }
+    if (!is_child) return;
+    finish();
+    exit(0);
+}
+
 static const struct {
     const char* name;
     void (*run)(void);
 } scenarios[] = {
-    {"events", events},   {"spawn-tree", spawn_tree}, {"groups", groups},           {"logs", logs},
-    {"queries", queries}, {"ranges", ranges},         {"unsupported", unsupported}, {"vanishing", vanishing},
-    {"waiting", waiting},
+    {"early-event", early_event}, {"spawn-many", spawn_many}, {"events", events},
+    {"spawn-tree", spawn_tree},   {"groups", groups},         {"logs", logs},
+    {"queries", queries},         {"ranges", ranges},         {"unsupported", unsupported},
+    {"vanishing", vanishing},     {"waiting", waiting},
 };
 
 int main(int argc, char** argv) {

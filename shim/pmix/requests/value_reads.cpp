@@ -1,0 +1,102 @@
+#include "value_reads.hpp"
+
+#include "plan_reads.hpp"
+#include "pmix/naming.hpp"
+#include "pmix/relay/entries.hpp"
+
+namespace muster::shim::pmix {
+
+ValueReads::ValueReads(Node& node, ValueStore& values, SharedStore* shared)
+    : node_(node), values_(values), shared_(shared), commit_waits_(node, values) {
+    node.exchange().provide = [this](const Fetch& request, const Exchange::Delivered& delivered) {
+        if (!node_.rank_states().has(request.rank)) return delivered(Outcome::not_found, nullptr);
+        commit_waits_.wait(request, true, [this, rank = request.rank, delivered](Outcome outcome) {
+            std::string record;
+            if (outcome == Outcome::ok) values_.give(rank, record);
+            delivered(outcome, make_payload(std::move(record)));
+        });
+    };
+}
+
+void ValueReads::get(ProcessId owner, const GetRequest& request, const Reply& reply) {
+    // A read with qualifiers is always marked as immediate, and is not found by its key alone.
+    const bool wants_latest = request.refresh || request.is_qualified;
+    const auto held = values_.find(owner);
+    if (held && !wants_latest && !request.key.empty() && has_key(*held, request.key))
+        return give(owner, request.owner(), true, *held, reply);
+    if (request.immediate && !wants_latest) return reply(PMIX_ERR_NOT_FOUND);
+
+    const ProcessId reader{node_.step().number, Rank{reply.client().rank}};
+    const Fetch wanted{.rank = owner.rank,
+                       .key = request.key,
+                       .timeout_seconds = request.timeout_seconds,
+                       .waits = !request.immediate && !is_reserved(request.key) && owner != reader};
+    const Found found = [this, owner, reply, wants_latest, nspace = request.nspace, rank = request.rank,
+                         waiter = node_.rank_states().waits_for_value(reader.rank, owner)](
+                            Outcome outcome, std::string_view entries) {
+        if (outcome != Outcome::ok) return reply(status_of(outcome));
+        give(owner, {nspace, rank}, !wants_latest, entries, reply);
+    };
+    if (wants_latest || wanted.timeout_seconds > 0 || !wanted.waits) return read(owner.step, wanted, found);
+
+    const SharedFetch same{owner, wanted.key};
+    std::vector<Found>& readers = shared_fetches_[same];
+    readers.push_back(found);
+    if (readers.size() == 1)
+        read(owner.step, wanted, [this, same](Outcome outcome, std::string_view entries) {
+            const auto finished = shared_fetches_.extract(same);
+            for (const Found& each : finished.mapped())
+                each(outcome, entries);
+        });
+}
+
+void ValueReads::refresh(ProcessId owner, const Reply& reply) {
+    read(owner.step, {.rank = owner.rank, .waits = false},
+         [reply](Outcome /*outcome*/, std::string_view entries) { reply.refreshed(entries); });
+}
+
+void ValueReads::read(StepNumber step, const Fetch& request, Found found) {
+    if (step != node_.step().number || !node_.rank_states().has(request.rank))
+        return fetch(step, request, std::move(found));
+    commit_waits_.wait(request, false,
+                       [this, owner = ProcessId{step, request.rank}, found = std::move(found)](
+                           Outcome outcome) { found(outcome, values_.find(owner).value_or("")); });
+}
+
+void ValueReads::fetch(StepNumber step, const Fetch& request, Found found) {
+    node_.exchange().fetch(step, request,
+                           [=, this, found = std::move(found)](Outcome outcome, const Payload& record) {
+                               const auto held = values_.find({step, request.rank});
+                               // The owner's node has finished, so what a fence has brought is the last word.
+                               if (outcome == Outcome::not_found && held) return found(Outcome::ok, *held);
+                               if (outcome != Outcome::ok) return found(outcome, {});
+                               // A fence may have overtaken the answer.
+                               const auto entries = values_.if_current(record);
+                               if (!entries) return fetch(step, request, found);
+                               // Other steps come and go, so only what a fence has collected of them is kept.
+                               if (step == node_.step().number || held) values_.absorb(record);
+                               found(outcome, *entries);
+                           });
+}
+
+void ValueReads::give(ProcessId owner, const Proc& as_named, bool may_be_mapped, std::string_view entries,
+                      const Reply& reply) {
+    const Plan& plan = node_.context().plan;
+    const bool maps = shared_ != nullptr && SharedStore::is_used_by(reply.client()) &&
+                      as_named.rank == number(owner.rank) &&
+                      step_of(plan, as_named.nspace) == plan.step.number;
+    // Such a client of series 3 looks nowhere else. A later one would keep a copy of its own, which could go
+    // stale.
+    const bool must_map = maps && reply.format() == Format::v3;
+    if ((must_map || (maps && may_be_mapped)) && shared_->make_readable(owner.rank, reply.format()))
+        return reply(PMIX_SUCCESS);
+    if (!must_map) return reply.got(std::array{Reply::Values{as_named, entries}});
+    node_.rank_states().misbehaved(
+        Rank{reply.client().rank},
+        formatted(
+            "has OpenPMIx {}, which reads values only from files, and there is no room for those of rank {}; free "
+            "some in TMPDIR, or set PMIX_MCA_gds=hash",
+            reply.client().version, number(owner.rank)));
+}
+
+} // namespace muster::shim::pmix
