@@ -46,7 +46,7 @@ $(OUT)/%: plain/%.c $(HEADERS) | $(OUT)
 	$(CC) $(CFLAGS) -o $@ $<
 
 define mpi_rule
-$(OUT)/%-$(1): mpi/%.c $(HEADERS) | $(OUT)
-	$(MPICC.$(1)) $(CFLAGS) -o $$@ $$<
+$(OUT)/%-$(1): mpi/%.c calm_finalize.c $(HEADERS) | $(OUT)
+	$(MPICC.$(1)) $(CFLAGS) -o $$@ $$< calm_finalize.c
 endef
 $(foreach mpi,$(MPIS),$(eval $(call mpi_rule,$(mpi))))
