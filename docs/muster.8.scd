@@ -95,6 +95,12 @@ the steps that use Muster.
 *timeout=*_seconds_
 	How long to wait for a node that cannot be reached. The default is 60.
 
+*rankmem=*_MiB_
+	What a node's PMIx clients may together spend on knowing where every rank of
+	their step is, at 2 KiB for each pair of a local rank and any rank. The
+	default is 2048. In larger steps they are told only of their own node's; see
+	_namespace.md_. The value on srun's machine counts.
+
 *topology=*_file_
 	An hwloc XML file to use in place of discovery; *%n* is the node's name.
 	A file of another machine is for trials: bindings are then worked out and
@@ -108,7 +114,8 @@ the steps that use Muster.
 # CHECK
 
 *muster doctor* checks the line in plugstack.conf, that the plugins fit this
-Slurm, the helpers and their OpenPMIx, the kernel, the ports, the node's
+Slurm, the helpers, that their OpenPMIx starts with its port closed and packs a
+known format, the kernel, the ports, the node's
 topology and the temporary directory. It prints a remedy under each fault, and
 exits with 0 if there is none and with 1 otherwise. Any user may run it, and it
 changes nothing.
@@ -135,9 +142,9 @@ pyxis, so that Muster's server starts outside. Included files are read in the
 order of their names. A runtime that is the task's command, such as Apptainer,
 needs no setting in Slurm.
 
-The container must share the node's network, and keep the user's uid and gid,
-the task's environment and, for MPICH, its open descriptors. OpenPMIx refuses a
-rank that is remapped to root. The container may have its own _/tmp_, and needs
+The container must share the node's network, and keep the task's environment
+and, for MPICH, its open descriptors. Inside it the user may be root, or have
+any other id that maps to their own. The container may have its own _/tmp_, and needs
 no file of Muster's.
 
 The tests use bubblewrap and job_container/tmpfs. Pyxis and Apptainer are
@@ -152,9 +159,8 @@ drain its node.
 
 So before each upgrade of Slurm, build Muster on a machine that has the new
 release. Install the two in one command, and then restart slurmd. Given Slurm
-alone, the package manager holds it back or offers to remove Muster. Build again
-too when OpenPMIx changes series, as from 4.2 to 5.0; the packages do not check
-that.
+alone, the package manager holds it back or offers to remove Muster. A later series
+of OpenPMIx, up to 6, needs no new build.
 
 A step whose machines have different releases of Muster, or different series of
 OpenPMIx, fails with a line that names them. So drain the nodes of a rolling

@@ -2,17 +2,17 @@
 
 load ../cluster/helpers
 
-setup_file() { start_cluster --nodes 20 --cpus 512; }
+setup_file() { start_cluster --nodes 20 --cpus 206 --conf MaxTasksPerNode=1024; }
 
 @test "20 nodes: fences of all and of subsets pass through the tree's inner nodes" {
     for scenario in "collect 1000" "direct 100" "barrier 39" "barrier 2" "strided 3" "overlapping 2"; do
         rm -f empty* collecting*
         # shellcheck disable=SC2086 # Two words.
-        launch srun --mpi=muster -N20 -n40 exchange $scenario
+        launch srun --mpi=muster -N20 --ntasks-per-node=2 exchange $scenario
         assert_success
         assert_output "ok size=40"
     done
-    launch srun --mpi=muster -N20 -n40 values random 1
+    launch srun --mpi=muster -N20 --ntasks-per-node=2 values random 1
     assert_output "ok size=40"
 }
 

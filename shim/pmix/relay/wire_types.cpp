@@ -14,6 +14,11 @@ struct Field {
     Type counted_by = PMIX_UNDEF; ///< The type of a number before it that says how many there are.
 };
 
+// Types of series 6, which earlier headers lack.
+constexpr Type device = 70;
+constexpr Type resource_unit = 72;
+constexpr Type node_pid = 73;
+
 const std::vector<Field>& fields_of(Type type) {
     constexpr Field text{PMIX_BYTE, PMIX_INT32};
     constexpr Field bytes{PMIX_BYTE, PMIX_SIZE};
@@ -41,6 +46,13 @@ const std::vector<Field>& fields_of(Type type) {
         {PMIX_GEOMETRY, {{PMIX_SIZE}, text, text, {PMIX_COORD, PMIX_SIZE}}},
         {PMIX_DEVICE_DIST, {text, text, {PMIX_DEVTYPE}, {PMIX_UINT16}, {PMIX_UINT16}}},
         {PMIX_ENDPOINT, {text, text, bytes}},
+        {PMIX_STOR_MEDIUM, {{PMIX_UINT64}}},
+        {PMIX_STOR_ACCESS, {{PMIX_UINT64}}},
+        {PMIX_STOR_PERSIST, {{PMIX_UINT64}}},
+        {PMIX_STOR_ACCESS_TYPE, {{PMIX_UINT16}}},
+        {device, {text, text, {PMIX_DEVTYPE}}},
+        {resource_unit, {{PMIX_DEVTYPE}, {PMIX_SIZE}}},
+        {node_pid, {text, {PMIX_UINT32}, {PMIX_PID}}},
     };
     const auto found = layouts.find(type);
     if (found == layouts.end())
