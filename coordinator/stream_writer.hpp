@@ -31,15 +31,17 @@ private:
     };
 
     void start_batch();
-    void finish_batch();
+    void finish_batch(const std::optional<std::string>& failure);
 
     Loop& loop_;
     std::shared_ptr<const Descriptor> stream_; ///< A thread that is blocked outlives this.
     Batch queued_;
     Batch under_way_;
+    bool is_busy_ = false;
     std::size_t backlog_ = 0;
     Descriptor news_; ///< Closes when the batch is written, after a packet if that has failed.
     std::optional<Watch> watch_;
+    std::optional<Timer> next_turn_;
 };
 
 } // namespace muster::coordinator

@@ -272,6 +272,8 @@ void Universe::serve(NodeId asker, const ServiceRequest& request) {
                    [&](const Describe& wanted) {
                        step.add_follower(asker.index);
                        reply(describe(wanted));
+                       for (const StepNumber other : wanted.steps)
+                           if (find(other) == nullptr) step.send(asker.index, UniverseChanged{other});
                    },
                    [&](const Spawn& programs) {
                        if (step.is_ending()) return reply({.outcome = Outcome::failed});

@@ -31,7 +31,7 @@ Collectives::Ticket Collectives::enter(const Name& name, Call call) {
     const ProcessId caller{self_.step, call.rank};
     if (!contains(name.members, caller) || contains(lost_, caller)) return refuse(Outcome::not_found);
 
-    Series& series = series_[key];
+    Series& series = series_at(key);
     if (!series.place) {
         try {
             series.place = place_in_tree(self_, name.members, lost_, map_of_);
@@ -41,6 +41,7 @@ Collectives::Ticket Collectives::enter(const Name& name, Call call) {
         }
         for (const auto& [step, ranks] : name.members)
             series.steps.push_back(step);
+        series.has_tag = !name.tag.empty();
     }
     if (const auto counted = series.unclaimed.extract(call.rank)) {
         finish(call, *counted.mapped());
@@ -62,9 +63,15 @@ void Collectives::withdraw(const Ticket& ticket) {
     if (call) call.mapped().done(Outcome::timed_out, 0);
 }
 
+Collectives::Series& Collectives::series_at(const Key& key) {
+    Series& series = series_[key];
+    if (const auto count = idle_.extract(key)) series.sequence = count.mapped();
+    return series;
+}
+
 Collectives::Series* Collectives::open_run(const CollectiveId& id) {
     if (id.epoch < epoch_ || closed_) return nullptr;
-    Series& series = series_[{id.epoch, id.series}];
+    Series& series = series_at({id.epoch, id.series});
     return series.sequence == id.sequence ? &series : nullptr;
 }
 
@@ -113,7 +120,7 @@ void Collectives::advance(const Key& key, Series& series) {
              {make_payload(std::move(data)), root << 28U | (contexts_++ % ((1U << 28U) - 1) + 1), true});
 }
 
-void Collectives::complete(const Key& key, Series& series, const Result& result) {
+void Collectives::complete(Key key, Series& series, const Result& result) {
     // The children first: this node's ranks may end as soon as they are released.
     for (const NodeId child : series.place->children)
         send_(child, Release{{key.second, series.sequence, key.first}, result.context}, result.data);
@@ -132,6 +139,10 @@ void Collectives::complete(const Key& key, Series& series, const Result& result)
         released.push_back(std::move(calls->second.extract(calls->second.begin()).mapped()));
         if (calls->second.empty()) series.calls.erase(calls);
     }
+    if (series.has_tag && series.calls.empty() && series.unclaimed.empty()) {
+        idle_[key] = series.sequence;
+        series_.erase(key);
+    }
     for (const Call& call : released)
         finish(call, *run);
     // Every member may have its next call waiting already.
@@ -147,6 +158,7 @@ void Collectives::finish(const Call& call, Completed& run) {
 void Collectives::start_epoch(std::uint32_t epoch, ProcessSet lost) {
     epoch_ = epoch;
     lost_ = std::move(lost);
+    idle_.clear();
     std::vector<Series> broken;
     while (!series_.empty() && series_.begin()->first.first < epoch)
         broken.push_back(std::move(series_.extract(series_.begin()).mapped()));

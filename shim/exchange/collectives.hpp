@@ -75,6 +75,7 @@ private:
     struct Series {
         std::optional<TreePlace> place; ///< Once a local member has called.
         std::vector<StepNumber> steps;
+        bool has_tag = false;
         std::uint32_t sequence = 0;
         bool has_gathered = false; ///< The parent has this subtree's contribution.
         /// By rank and serial, oldest first. Only ranks that have a call are here.
@@ -85,10 +86,11 @@ private:
     };
     using Key = std::pair<std::uint32_t, SeriesId>; ///< With the epoch. A child may be in a later one.
 
+    Series& series_at(const Key& key);
     /// Null if the run is over.
     Series* open_run(const CollectiveId& id);
     void advance(const Key& key, Series& series);
-    void complete(const Key& key, Series& series, const Result& result);
+    void complete(Key key, Series& series, const Result& result);
     static void finish(const Call& call, Completed& run);
 
     NodeId self_;
@@ -98,6 +100,8 @@ private:
     ProcessSet lost_;
     bool closed_ = false;
     std::map<Key, Series> series_;
+    /// The counts of idle series that have a tag. A program may make up a new tag for every run.
+    std::map<Key, std::uint32_t> idle_;
     std::uint64_t calls_ = 0;
     std::uint64_t contexts_ = 0;
 };

@@ -16,15 +16,14 @@ const StepDescription& KnownSteps::at(StepNumber number) const {
 }
 
 void KnownSteps::learn(const std::vector<StepNumber>& steps, std::function<void(bool)> then) {
-    Describe unknown;
-    std::copy_if(steps.begin(), steps.end(), std::back_inserter(unknown.steps),
-                 [&](StepNumber step) { return step != own_.number && !others_.contains(step); });
-    if (unknown.steps.empty()) return then(true);
-    coordinator_.ask(unknown, [this, steps, then = std::move(then)](const Answer& answer) {
-        if (answer.outcome != Outcome::ok) return then(false);
+    if (std::all_of(steps.begin(), steps.end(),
+                    [&](StepNumber step) { return step == own_.number || others_.contains(step); }))
+        return then(true);
+    // For all of them, since those that are known now may be forgotten before the answer comes.
+    coordinator_.ask(Describe{steps}, [this, then = std::move(then)](const Answer& answer) {
         for (const StepDescription& step : answer.steps)
-            add(step);
-        learn(steps, then); // One of the others may have been forgotten meanwhile.
+            if (step.number != own_.number) add(step);
+        then(answer.outcome == Outcome::ok);
     });
 }
 

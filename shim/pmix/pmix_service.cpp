@@ -64,15 +64,6 @@ Environment client_variables(const NodeContext& context, Rank rank, std::uint16_
     return variables;
 }
 
-bool suits_shared_store(const Plan& plan, std::size_t tasks) {
-    // It pays for its files once ranks share them, or once a lone rank has so many peers to read of.
-    constexpr std::size_t min_ranks_for_lone_rank = 16;
-    const Layout& layout = plan.step.layout;
-    // It has no place for a second application's keys, and its index grows with the step.
-    return (tasks > 1 || layout.ranks.size() >= min_ranks_for_lone_rank) && layout.applications.size() == 1 &&
-           locates_all_ranks(plan, plan.step);
-}
-
 } // namespace
 
 struct FrontEnd::State {
@@ -136,7 +127,8 @@ void FrontEnd::prepare(std::vector<Task>& tasks) {
     state.values.emplace(plan.step.number, local_ranks, [&state](Rank rank) {
         if (state.shared) state.shared->has_changed(rank);
     });
-    if (suits_shared_store(plan, tasks.size())) state.offer_shared_store(local_ranks);
+    // Its index grows with the step.
+    if (locates_all_ranks(plan, plan.step)) state.offer_shared_store(local_ranks);
 
     const Environment common =
         client_variables(context, tasks.front().rank, state.library.port(), own_port(state.listener.get()));

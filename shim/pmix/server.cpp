@@ -86,7 +86,11 @@ void Server::serve(Client& client, const Request& request, const Reply& reply) {
 void Server::initialize(const Reply& reply) {
     if (!SharedStore::is_used_by(reply.client()))
         return reply.initialized(plan_reads_.advance(plan.step.number, reply));
-    reply.initialized({reply.client().nspace, setup_.shared->attach(reply.client())});
+    try {
+        reply.initialized({reply.client().nspace, setup_.shared->attach(reply.client())});
+    } catch (const Error& error) {
+        node.rank_states().misbehaved(Rank{reply.client().rank}, needs_files(reply.client(), error.what()));
+    }
 }
 
 void Server::get(const GetRequest& request, const Reply& reply) {

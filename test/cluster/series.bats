@@ -71,6 +71,27 @@ serves_every_client() {
     PMIX_MCA_gds=hash passes 3,4 values random 4
 }
 
+@test "clients that map the shared store never read an old value, also alone on a node or among several programs" {
+    need_series
+    pkg-config --max-version=4.99 pmix || skip "the system's OpenPMIx has no such store"
+    for seed in 1 2 3; do passes 3,4 values mapped $seed; done
+    printf '%s\n' '0 values mapped 4' '1 series 3 values mapped 4' > programs
+    launch srun --mpi=muster -N2 -n2 --multi-prog programs
+    assert_output "ok size=2"
+}
+
+@test "the shared store grows with what is put, not with how often it is committed" {
+    need_series
+    passes 3 values growing 16000
+}
+
+@test "a client of series 3 whose files cannot be written is refused by name" {
+    need_series
+    launch srun --mpi=muster -N1 -n1 sh -c 'store=${PMIX_DSTORE_21_BASE_PATH%/*}; touch $store/v3; exec series 3 act init'
+    assert_failure
+    assert_message "rank 0 on node n1 has OpenPMIx 3" PMIX_MCA_gds=hash
+}
+
 @test "values of each type pass between all series" {
     need_series
     passes 3,4,5,6 values types 0

@@ -142,7 +142,7 @@ private:
             go_on(rank);
         };
         const Collectives::Ticket ticket = node_of(rank).enter(
-            {"fence", {{step, sets_[program_[state.position]]}}},
+            {"fence", {{step, sets_[program_[state.position]]}}, seed_ % 2 == 0 ? "" : "tag"},
             {rank, [](std::string& data) { data += 'x'; },
              [=, this](const Collectives::Result& result) {
                  require(view(result.data).size() == expected, "the data has each member's part once");

@@ -48,7 +48,7 @@ TEST_GROUP(ValueStore) {
     Payload of_empty_fence(bool of_whole_step = true) {
         std::string records;
         near.give_overwritten(owner, of_whole_step, records);
-        if (of_whole_step) near.told_whole_step(owner, near.version_of(owner));
+        near.absorb(make_payload(records), of_whole_step);
         return make_payload(records);
     }
 };

@@ -25,7 +25,7 @@ void add_ranks_of(JobKeys& advance, const StepKeys& keys, NodeIndex node, const 
             entries = make_payload(keys.of_rank(rank, node, local_rank++));
         else if (!entries)
             entries = make_payload(keys.location(node, application));
-        advance.ranks.push_back({rank, entries, is_local});
+        advance.ranks.push_back({rank, entries, application, is_local});
     }
 }
 
@@ -36,7 +36,8 @@ void add_few_ranks(JobKeys& advance, const StepKeys& keys) {
     if (local != nullptr) add_ranks_of(advance, keys, local->node, map.ranks_on(local->node), true);
     for (const Rank rank : {Rank{0}, Rank{map.size() - 1}})
         if (local == nullptr || map.node_of(rank) != local->node)
-            advance.ranks.push_back({rank, make_payload(keys.of_rank(rank))});
+            advance.ranks.push_back(
+                {rank, make_payload(keys.of_rank(rank)), application_of(keys.step().layout, rank)});
 }
 
 } // namespace

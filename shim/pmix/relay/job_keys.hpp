@@ -14,6 +14,7 @@ struct JobKeys {
     struct OfRank {
         Rank rank{};
         Payload entries; ///< Ranks may share them.
+        std::uint32_t application = 0;
         bool is_local = false;
     };
 

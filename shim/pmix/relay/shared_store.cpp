@@ -9,19 +9,38 @@ namespace muster::shim::pmix {
 namespace {
 
 /// A client never gives its place back, and a task may run several programs in turn.
-constexpr std::uint32_t clients_per_task = 4;
+constexpr std::uint32_t clients_per_task = 8;
+constexpr std::uint32_t spare_clients = 256;
+/// One such value would leave too little room for all the others.
+constexpr std::size_t max_value_size = std::size_t{16} << 20U;
 
 const char* name_of(Format format) {
     return format == Format::v3 ? "v3" : "v41";
 }
 
+/// Those that go into the files, or else the rest. A client of series 3 has no other way to get one.
+std::string select(std::string_view entries, Format format, bool for_files) {
+    if (format == Format::v3 || entries.size() <= max_value_size)
+        return std::string(for_files ? entries : "");
+    std::vector<Entry> chosen = read_entries(entries);
+    std::erase_if(chosen,
+                  [&](const Entry& entry) { return (entry.value.size() <= max_value_size) != for_files; });
+    return pack_entries(chosen);
+}
+
 } // namespace
+
+std::string needs_files(const ClientHandshake& client, std::string_view trouble) {
+    return formatted("has OpenPMIx {}, which reads values only from files: {}; set PMIX_MCA_gds=hash",
+                     client.version, trouble);
+}
 
 SharedStore::SharedStore(std::filesystem::path directory, std::string nspace, std::uint32_t step_size,
                          const std::vector<Rank>& local_ranks, Sources sources)
     : directory_(std::move(directory)),
       nspace_(std::move(nspace)), sizes_{step_size,
-                                         clients_per_task * static_cast<std::uint32_t>(local_ranks.size())},
+                                         spare_clients + clients_per_task *
+                                                             static_cast<std::uint32_t>(local_ranks.size())},
       sources_(std::move(sources)) {
     if (mkdir(directory_.c_str(), S_IRWXU) != 0) throw system_failure("cannot make {}", directory_.string());
     copy_in(Format::v41);
@@ -74,21 +93,23 @@ void SharedStore::has_changed(Rank rank) {
 
 void SharedStore::update() {
     for (auto& [format, copy] : copies_)
-        if (!copy.unwritten.empty()) write(copy, std::exchange(copy.unwritten, {}));
+        if (!copy.unwritten.empty()) write(format, std::exchange(copy.unwritten, {}));
 }
 
-bool SharedStore::make_readable(Rank rank, Format format) {
-    Copy& copy = copy_in(format);
-    if (!copy.files->is_published(rank)) write(copy, {rank});
-    return copy.files->is_published(rank);
+std::optional<std::string> SharedStore::make_readable(Rank rank, Format format) {
+    const StoreFiles& files = *copy_in(format).files;
+    if (!files.is_published(rank)) write(format, {rank});
+    if (!files.is_published(rank)) return std::nullopt;
+    return select(sources_.values(rank).value_or(""), format, false);
 }
 
-void SharedStore::write(Copy& copy, const std::set<Rank>& ranks) {
+void SharedStore::write(Format format, const std::set<Rank>& ranks) {
+    StoreFiles& files = *copy_in(format).files;
     std::vector<StoreFiles::Values> values;
     for (const Rank rank : ranks)
-        if (const auto entries = sources_.values(rank); entries && !copy.files->is_published(rank))
-            values.push_back({rank, *entries});
-    copy.files->publish(values);
+        if (const auto entries = sources_.values(rank); entries && !files.is_published(rank))
+            values.push_back({rank, select(*entries, format, true)});
+    files.publish(values);
 }
 
 } // namespace muster::shim::pmix

@@ -11,6 +11,9 @@
 
 namespace muster::shim::pmix {
 
+/// Why a client of series 3 cannot go on. It follows the rank's name.
+std::string needs_files(const ClientHandshake& client, std::string_view trouble);
+
 /// A cache of the step's keys and values in files, which saves the clients that map it a copy of every rank's
 /// keys and a round trip for each value. Whatever it lacks, they ask the shim for. It never holds an outdated
 /// value.
@@ -36,8 +39,9 @@ public:
     void has_changed(Rank rank);
     /// Writes the values that have changed.
     void update();
-    /// Whether a client will find all that the node has of this rank.
-    bool make_readable(Rank rank, Format format);
+    /// Writes what the node has of this rank, and returns the entries that are too large for that. Nothing if
+    /// there is no room.
+    std::optional<std::string> make_readable(Rank rank, Format format);
 
 private:
     struct Copy {
@@ -49,7 +53,7 @@ private:
 
     Copy& copy_in(Format format);
     void lead(Rank rank, Format format);
-    void write(Copy& copy, const std::set<Rank>& ranks);
+    void write(Format format, const std::set<Rank>& ranks);
 
     std::filesystem::path directory_;
     std::string nspace_;

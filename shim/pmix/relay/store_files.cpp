@@ -1,7 +1,5 @@
 #include "store_files.hpp"
 
-#include "entries.hpp"
-
 #include <muster/base/error.hpp>
 
 #include <fcntl.h>
@@ -11,8 +9,9 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cstring>
+#include <map>
 #include <numeric>
-#include <unordered_map>
 
 namespace muster::shim::pmix {
 namespace {
@@ -47,6 +46,18 @@ Descriptor write_file(const fs::path& path, std::string_view start, std::size_t 
     if (!file) throw system_failure("cannot make {}", path.string());
     write_all(file.get(), std::string(start).append(size - start.size(), '\0'));
     return file;
+}
+
+std::shared_ptr<char> map_file(const Descriptor& file, std::size_t size, int access) {
+    void* memory = mmap(nullptr, size, access, MAP_SHARED, file.get(), 0);
+    if (memory == MAP_FAILED) throw system_failure("cannot map {} bytes", size);
+    return {static_cast<char*>(memory), [size](char* mapped) { munmap(mapped, size); }};
+}
+
+std::size_t word_at(const char* bytes) {
+    std::size_t word = 0;
+    std::memcpy(&word, bytes, sizeof word);
+    return word;
 }
 
 /// Each client takes two mutexes for itself, which nobody else ever locks. Zeros are an unlocked mutex.
@@ -88,7 +99,7 @@ std::size_t StoreFiles::Sizes::data_bytes() const {
 
 StoreFiles::StoreFiles(const fs::path& directory, const std::string& nspace, const Sizes& sizes,
                        Format format, const JobKeys& keys)
-    : sizes_(sizes), format_(format), plan_keys_(sizes.ranks) {
+    : sizes_(sizes), format_(format), plan_keys_(sizes.ranks), values_(sizes.ranks) {
     if (mkdir(directory.c_str(), S_IRWXU) != 0) throw system_failure("cannot make {}", directory.string());
     write_locks(directory / ("smlockseg-" + nspace), sizes.clients);
     write_namespaces(directory / "initial-pmix_shared-segment-0", nspace);
@@ -98,46 +109,86 @@ StoreFiles::StoreFiles(const fs::path& directory, const std::string& nspace, con
     // Clients look for a node's and an application's keys under the wildcard rank, and under any of its
     // ranks.
     std::string batch(sizeof(std::size_t), '\0');
-    const Chain application = add_chain(batch, keys.applications.front(), {});
-    const Chain node = add_chain(batch, keys.own_node, application);
-    const Chain job = add_chain(batch, keys.job, node);
+    std::vector<Chain> applications;
+    applications.reserve(keys.applications.size());
+    for (const std::string& entries : keys.applications)
+        applications.push_back(add_keys(batch, entries, {}));
+    const Chain only_application = applications.size() == 1 ? applications.front() : Chain{};
+    const Chain job = add_keys(batch, keys.job + keys.own_node, only_application);
+    std::map<std::uint32_t, Chain> own_node;
     std::unordered_map<Payload, Chain> chains;
     for (const JobKeys::OfRank& of_rank : keys.ranks) {
+        Chain rest = applications.at(of_rank.application);
+        if (of_rank.is_local) {
+            if (!own_node.contains(of_rank.application))
+                own_node[of_rank.application] = add_keys(batch, keys.own_node, rest);
+            rest = own_node[of_rank.application];
+        }
         const auto [chain, is_new] = chains.try_emplace(of_rank.entries);
-        if (is_new)
-            chain->second = add_chain(batch, view(of_rank.entries), of_rank.is_local ? node : application);
-        plan_keys_.at(number(of_rank.rank)) = chain->second;
+        if (is_new) chain->second = add_keys(batch, view(of_rank.entries), rest);
+        plan_keys_.at(number(of_rank.rank)) = values_.at(number(of_rank.rank)) = chain->second;
     }
     if (!append(batch)) throw system_failure("cannot write in {}", directory.string());
 
-    const Descriptor index = write_file(directory / formatted("smseg-{}-0", nspace), "", sizes.index_bytes());
-    void* memory = mmap(nullptr, sizes.index_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, index.get(), 0);
-    if (memory == MAP_FAILED) throw system_failure("cannot map a file in {}", directory.string());
-    index_ = static_cast<char*>(memory);
+    written_ = map_file(data_, sizes.data_bytes(), PROT_READ);
+    index_ = map_file(write_file(directory / formatted("smseg-{}-0", nspace), "", sizes.index_bytes()),
+                      sizes.index_bytes(), PROT_READ | PROT_WRITE);
     point(wildcard_slot, job);
     for (std::uint32_t rank = 0; rank < sizes.ranks; ++rank)
         withdraw(Rank{rank});
 }
 
-StoreFiles::~StoreFiles() {
-    munmap(index_, sizes_.index_bytes());
+std::string StoreFiles::in_own_format(std::string_view entries) const {
+    Writer out(format_);
+    write_entries(out, entries);
+    return out.take();
 }
 
-StoreFiles::Chain StoreFiles::add_chain(std::string& batch, std::string_view entries,
+StoreFiles::Chain StoreFiles::add_chain(std::string& batch, const std::vector<Entry>& entries,
                                         const Chain& rest) const {
-    Writer translated(format_);
-    if (format_ != Format::v41) {
-        write_entries(translated, entries);
-        entries = translated.bytes();
-    }
     const std::string one = Writer(format_).array_of(1).take();
-    Chain chain{data_size_ + batch.size(), rest.count};
-    for (const Entry& entry : read_entries(entries, format_)) {
+    const Chain chain{data_size_ + batch.size(), entries.size() + rest.count};
+    for (const Entry& entry : entries)
         add_item(batch, entry.key, one, entry.value);
-        ++chain.count;
-    }
     add_item(batch, "", "", bytes_of(rest.offset), link_flag);
     return chain;
+}
+
+StoreFiles::Chain StoreFiles::add_keys(std::string& batch, std::string_view entries,
+                                       const Chain& rest) const {
+    return add_chain(batch, read_entries(in_own_format(entries), format_), rest);
+}
+
+std::unordered_map<std::string_view, std::string_view> StoreFiles::written_for(Rank rank) const {
+    const std::size_t count_size = Writer(format_).array_of(1).bytes().size();
+    std::unordered_map<std::string_view, std::string_view> values;
+    for (std::size_t offset = values_[number(rank)].offset; offset != plan_keys_[number(rank)].offset;) {
+        const char* item = written_.get() + offset;
+        const std::size_t size = word_at(item);
+        const std::string_view key = item + 2 * sizeof size;
+        const char* data = key.data() + key.size() + 1;
+        if ((size & link_flag) == 0) values.emplace(key, std::string_view(data + count_size, item + size));
+        offset = (size & link_flag) == 0 ? offset + size : word_at(data);
+    }
+    return values;
+}
+
+/// A reader takes the first item with its key, so what has changed goes in front of what was written before.
+/// All is written anew if a key has gone, or if readers would have to pass too many old items.
+StoreFiles::Chain StoreFiles::add_values(std::string& batch, Rank rank, std::string_view entries) const {
+    const std::string own = in_own_format(entries);
+    const std::vector<Entry> all = read_entries(own, format_);
+    auto unmatched = written_for(rank);
+    std::vector<Entry> changed = all;
+    std::erase_if(changed, [&](const Entry& entry) {
+        const auto old = unmatched.extract(entry.key);
+        return old && old.mapped() == entry.value;
+    });
+    constexpr std::size_t tolerated_items = 64;
+    const Chain& before = values_[number(rank)];
+    const Chain& plan = plan_keys_[number(rank)];
+    const bool extends = unmatched.empty() && before.count - plan.count <= 2 * all.size() + tolerated_items;
+    return add_chain(batch, extends ? changed : all, extends ? before : plan);
 }
 
 bool StoreFiles::append(std::string_view batch) {
@@ -152,7 +203,7 @@ bool StoreFiles::append(std::string_view batch) {
 }
 
 StoreFiles::IndexEntry& StoreFiles::entry_in(std::size_t slot) const {
-    return reinterpret_cast<IndexEntry*>(index_ + sizeof(std::size_t))[slot];
+    return reinterpret_cast<IndexEntry*>(index_.get() + sizeof(std::size_t))[slot];
 }
 
 /// A reader may pair the old offset with the new count. So the count never falls: a reader stops at the end
@@ -170,8 +221,7 @@ void StoreFiles::publish(std::span<const Values> values) {
     const std::size_t room = sizes_.data_bytes() - std::min(data_size_, sizes_.data_bytes());
     for (const auto& [rank, entries] : values) {
         const std::size_t before = batch.size();
-        if (before + entries.size() > room) continue;
-        const Chain chain = add_chain(batch, entries, plan_keys_.at(number(rank)));
+        const Chain chain = add_values(batch, rank, entries);
         if (batch.size() <= room)
             chains.emplace_back(rank, chain);
         else
@@ -179,7 +229,7 @@ void StoreFiles::publish(std::span<const Values> values) {
     }
     if (batch.empty() || !append(batch)) return;
     for (const auto& [rank, chain] : chains)
-        point(slot_of(rank), chain);
+        point(slot_of(rank), values_[number(rank)] = chain);
 }
 
 void StoreFiles::withdraw(Rank rank) {

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "entries.hpp"
 #include "job_keys.hpp"
 
 #include <muster/base/descriptor.hpp>
 
 #include <filesystem>
 #include <span>
+#include <unordered_map>
 
 namespace muster::shim::pmix {
 
@@ -26,17 +28,14 @@ public:
     };
     struct Values {
         Rank rank{};
-        std::string_view entries;
+        std::string entries;
     };
 
-    /// Makes `directory`. The step must have one application. Throws Error if a file cannot be written.
+    /// Makes `directory`. Throws Error if a file cannot be written.
     StoreFiles(const std::filesystem::path& directory, const std::string& nspace, const Sizes& sizes,
                Format format, const JobKeys& keys);
-    StoreFiles(const StoreFiles&) = delete;
-    StoreFiles& operator=(const StoreFiles&) = delete;
-    ~StoreFiles();
 
-    /// Shows the clients these values, as far as there is room for them.
+    /// Shows the clients these values, rank by rank as far as there is room.
     void publish(std::span<const Values> values);
     /// Leaves only the rank's keys from the plan.
     void withdraw(Rank rank);
@@ -48,13 +47,19 @@ private:
         std::size_t offset = 0;
         std::size_t count = 0;
     };
+    using Mapping = std::shared_ptr<char>;
     struct IndexEntry {
         std::size_t slot = 0;
         Chain chain;
     };
 
     /// Adds items to `batch`, which is to be appended, and links them to `rest`.
-    Chain add_chain(std::string& batch, std::string_view entries, const Chain& rest) const;
+    Chain add_chain(std::string& batch, const std::vector<Entry>& entries, const Chain& rest) const;
+    Chain add_keys(std::string& batch, std::string_view entries, const Chain& rest) const;
+    [[nodiscard]] std::string in_own_format(std::string_view entries) const;
+    /// The rank's values as last written, by key.
+    [[nodiscard]] std::unordered_map<std::string_view, std::string_view> written_for(Rank rank) const;
+    Chain add_values(std::string& batch, Rank rank, std::string_view entries) const;
     bool append(std::string_view batch);
     [[nodiscard]] IndexEntry& entry_in(std::size_t slot) const;
     void point(std::size_t slot, const Chain& chain);
@@ -63,8 +68,10 @@ private:
     Format format_;
     Descriptor data_;
     std::size_t data_size_ = 0;
-    char* index_ = nullptr;
+    Mapping written_; ///< Of the data, for reading.
+    Mapping index_;
     std::vector<Chain> plan_keys_; ///< By rank.
+    std::vector<Chain> values_;    ///< By rank. Each ends in its plan keys, and stays when it is withdrawn.
 };
 
 } // namespace muster::shim::pmix

@@ -6,6 +6,8 @@
 namespace muster::shim::pmix {
 namespace {
 
+constexpr std::uint32_t max_spelled_out_ranks = 16384;
+
 std::string_view name_of(Command kind) {
     switch (kind) {
     case Command::connect:
@@ -42,7 +44,6 @@ void CollectiveCalls::enter(const CollectiveRequest& request, const Reply& reply
         .collects = request.collects || (constructs && members->size() == 1),
         .wants_context = request.wants_context,
         .is_whole_step = *members == ProcessSet{{node_.step().number, everyone()}},
-        .version = values_.version_of(rank),
         .reply = reply,
     });
     if (constructs)
@@ -67,7 +68,7 @@ void CollectiveCalls::contribute(const Call& call, std::string& records) {
 }
 
 void CollectiveCalls::absorb(const Call& call, const Collectives::Result& result) {
-    values_.absorb(result.data);
+    values_.absorb(result.data, call.is_whole_step);
     if (shared_ != nullptr) shared_->update();
     if (call.kind == Command::group_construct) {
         // So that a position among the members can be counted.
@@ -78,26 +79,30 @@ void CollectiveCalls::absorb(const Call& call, const Collectives::Result& result
         groups_.constructed(call.group, members, result.context, result.data);
     }
     if (call.kind == Command::group_destruct) groups_.destructed(call.group);
-    if (call.kind == Command::disconnect)
-        for (const StepNumber step : steps_of(call.members))
-            if (step != node_.step().number) values_.disconnected(step);
 
     // Open MPI disconnects with a fence that collects nothing.
     const bool disconnects =
         call.kind == Command::disconnect || (call.kind == Command::fence && !call.collects);
+    for (const StepNumber step : steps_of(call.members))
+        if (disconnects && step != node_.step().number) values_.disconnected(step);
     if (result.is_root && call.members.size() > 1 && (disconnects || call.kind == Command::connect))
         node_.coordinator().send(Connection{steps_of(call.members), !disconnects});
 }
 
 void CollectiveCalls::answer(const Call& call, Outcome outcome, std::uint64_t context) {
     const bool succeeded = outcome == Outcome::ok;
-    if (succeeded && call.is_whole_step) values_.told_whole_step(call.rank, call.version);
     if (succeeded && call.kind == Command::connect) return answer_connect(call);
     if (call.kind != Command::group_construct) return call.reply(status_of(outcome));
     std::vector<Proc> members;
     members.reserve(call.named_members.size());
-    for (const auto& [nspace, rank] : call.named_members)
-        members.push_back({nspace, rank});
+    const std::uint32_t size = node_.step().layout.ranks.size();
+    for (const auto& [nspace, rank] : call.named_members) {
+        // Series 5 crashes on a rank in a group that has a wildcard among its members.
+        const bool spells_out = rank == PMIX_RANK_WILDCARD && size <= max_spelled_out_ranks &&
+                                nspace == call.reply.client().nspace;
+        for (std::uint32_t each = 0; each < (spells_out ? size : 1); ++each)
+            members.push_back({nspace, spells_out ? each : rank});
+    }
     call.reply.constructed(status_of(outcome), members,
                            succeeded && call.wants_context ? std::optional(context) : std::nullopt);
 }

@@ -30,7 +30,6 @@ private:
         bool collects = false;
         bool wants_context = false;
         bool is_whole_step = false;
-        std::uint32_t version = 0; ///< Of the rank's values when it called.
         Reply reply;
     };
 

@@ -23,7 +23,7 @@ void ValueReads::get(ProcessId owner, const GetRequest& request, const Reply& re
     const bool wants_latest = request.refresh || request.is_qualified;
     const auto held = values_.find(owner);
     if (held && !wants_latest && !request.key.empty() && has_key(*held, request.key))
-        return give(owner, request.owner(), true, *held, reply);
+        return give(owner, request.owner(), Way::any, *held, reply);
     if (request.immediate && !wants_latest) return reply(PMIX_ERR_NOT_FOUND);
 
     const ProcessId reader{node_.step().number, Rank{reply.client().rank}};
@@ -31,11 +31,12 @@ void ValueReads::get(ProcessId owner, const GetRequest& request, const Reply& re
                        .key = request.key,
                        .timeout_seconds = request.timeout_seconds,
                        .waits = !request.immediate && !is_reserved(request.key) && owner != reader};
-    const Found found = [this, owner, reply, wants_latest, nspace = request.nspace, rank = request.rank,
+    const Way way = request.is_qualified ? Way::by_socket : request.refresh ? Way::refreshing : Way::any;
+    const Found found = [this, owner, reply, way, nspace = request.nspace, rank = request.rank,
                          waiter = node_.rank_states().waits_for_value(reader.rank, owner)](
                             Outcome outcome, std::string_view entries) {
         if (outcome != Outcome::ok) return reply(status_of(outcome));
-        give(owner, {nspace, rank}, !wants_latest, entries, reply);
+        give(owner, {nspace, rank}, way, entries, reply);
     };
     if (wants_latest || wanted.timeout_seconds > 0 || !wanted.waits) return read(owner.step, wanted, found);
 
@@ -79,24 +80,27 @@ void ValueReads::fetch(StepNumber step, const Fetch& request, Found found) {
                            });
 }
 
-void ValueReads::give(ProcessId owner, const Proc& as_named, bool may_be_mapped, std::string_view entries,
+void ValueReads::give(ProcessId owner, const Proc& as_named, Way way, std::string_view entries,
                       const Reply& reply) {
     const Plan& plan = node_.context().plan;
     const bool maps = shared_ != nullptr && SharedStore::is_used_by(reply.client()) &&
                       as_named.rank == number(owner.rank) &&
                       step_of(plan, as_named.nspace) == plan.step.number;
-    // Such a client of series 3 looks nowhere else. A later one would keep a copy of its own, which could go
-    // stale.
+    // Such a client of series 3 looks nowhere else. A later one keeps a copy of what it is sent, which can go
+    // stale, and then looks at that copy first when it refreshes.
     const bool must_map = maps && reply.format() == Format::v3;
-    if ((must_map || (maps && may_be_mapped)) && shared_->make_readable(owner.rank, reply.format()))
-        return reply(PMIX_SUCCESS);
-    if (!must_map) return reply.got(std::array{Reply::Values{as_named, entries}});
-    node_.rank_states().misbehaved(
-        Rank{reply.client().rank},
-        formatted(
-            "has OpenPMIx {}, which reads values only from files, and there is no room for those of rank {}; free "
-            "some in TMPDIR, or set PMIX_MCA_gds=hash",
-            reply.client().version, number(owner.rank)));
+    const std::pair reader_and_owner{Rank{reply.client().rank}, owner.rank};
+    const bool may_map =
+        maps && way != Way::by_socket && (way == Way::any || !sent_.contains(reader_and_owner));
+    const auto rest = must_map || may_map ? shared_->make_readable(owner.rank, reply.format()) : std::nullopt;
+    if (must_map && !rest)
+        return node_.rank_states().misbehaved(
+            reader_and_owner.first,
+            needs_files(reply.client(), formatted("those of rank {} find no room in them, or on their disk",
+                                                  number(owner.rank))));
+    if (rest && rest->empty()) return reply(PMIX_SUCCESS);
+    if (maps) sent_.insert(reader_and_owner);
+    reply.got(std::array{Reply::Values{as_named, rest ? std::string_view(*rest) : entries}});
 }
 
 } // namespace muster::shim::pmix

@@ -21,19 +21,22 @@ public:
 private:
     /// The entries are good only during the call.
     using Found = std::function<void(Outcome, std::string_view entries)>;
+    /// How values may get to a client that maps the shared store.
+    enum class Way { any, refreshing, by_socket };
     /// Readers who ask the same share one fetch.
     using SharedFetch = std::pair<ProcessId, std::string>;
 
     void read(StepNumber step, const Fetch& request, Found found);
     void fetch(StepNumber step, const Fetch& request, Found found);
-    void give(ProcessId owner, const Proc& as_named, bool may_be_mapped, std::string_view entries,
-              const Reply& reply);
+    void give(ProcessId owner, const Proc& as_named, Way way, std::string_view entries, const Reply& reply);
 
     Node& node_;
     ValueStore& values_;
     SharedStore* shared_;
     CommitWaits commit_waits_;
     std::map<SharedFetch, std::vector<Found>> shared_fetches_;
+    std::set<std::pair<Rank, Rank>>
+        sent_; ///< Readers that map the store, and owners whose values they were sent.
 };
 
 } // namespace muster::shim::pmix

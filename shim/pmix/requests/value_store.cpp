@@ -84,13 +84,17 @@ void ValueStore::give_overwritten(Rank rank, bool to_whole_step, std::string& re
             {Record::Kind::overwritten_keys, {own_, rank}, values.version_overwritten, values.overwritten});
 }
 
-void ValueStore::absorb(const Payload& records) {
+void ValueStore::absorb(const Payload& records, bool reached_whole_step) {
     for (std::string_view rest = view(records); !rest.empty();) {
         const Record record = take_record(rest);
         const bool is_own = record.owner.step == own_;
+        if (record.kind == Record::Kind::group_values) continue;
         // A neighbour sees a rank's local values, never the remote ones that come back in a fence.
-        if (record.kind == Record::Kind::group_values || (is_own && local_.contains(record.owner.rank)))
+        if (const auto local = local_.find(record.owner.rank); is_own && local != local_.end()) {
+            if (reached_whole_step)
+                local->second.version_told = std::max(local->second.version_told, record.version);
             continue;
+        }
         Copy& copy = remote_[record.owner.step][record.owner.rank];
         const bool has_values = record.kind == Record::Kind::values;
         if (record.version < copy.version + (has_values ? 0 : 1)) continue;

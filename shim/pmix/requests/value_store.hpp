@@ -31,14 +31,11 @@ public:
 
     /// Appends a record of a local rank's values, if it has any.
     void give(Rank rank, std::string& records);
-    /// Appends a record of the keys that other nodes must drop, unless `all` of them have been told.
+    /// Appends a record of the keys that other nodes must drop, unless the whole step has been told.
     void give_overwritten(Rank rank, bool to_whole_step, std::string& records) const;
-    /// To be passed to told_whole_step() after a fence of the whole step that the rank enters now.
-    [[nodiscard]] std::uint32_t version_of(Rank local) const { return local_.at(local).version; }
-    void told_whole_step(Rank rank, std::uint32_t version) { local_.at(rank).version_told = version; }
 
     /// Takes in records. Throws Error if they are malformed.
-    void absorb(const Payload& records);
+    void absorb(const Payload& records, bool reached_whole_step = false);
     /// The entries of the one record in a fetch's answer, unless something newer is known.
     [[nodiscard]] std::optional<std::string_view> if_current(const Payload& record) const;
     /// The step's values stay readable until several more have been disconnected. After that they are fetched

@@ -96,6 +96,8 @@ enum {
 };
 static int events_seen[3];
 static sem_t last_event;
+/// A client names itself as the source of an event that has come before its handler.
+static bool is_early;
 
 static void on_event(size_t id, pmix_status_t code, const pmix_proc_t* source, pmix_info_t infos[],
                      size_t count, pmix_info_t* results, size_t result_count,
@@ -104,7 +106,7 @@ static void on_event(size_t id, pmix_status_t code, const pmix_proc_t* source, p
     bool has_text = false;
     for (size_t i = 0; i < count; ++i)
         has_text |= strcmp(infos[i].key, "text") == 0 && strcmp(infos[i].value.data.string, "%s hello") == 0;
-    require(source->rank == 0 && has_text, "an event keeps its source and its details");
+    require((source->rank == 0 || is_early) && has_text, "an event keeps its source and its details");
     ++events_seen[first_event - code];
     if (code == to_step) sem_post(&last_event);
     done(PMIX_EVENT_ACTION_COMPLETE, NULL, 0, NULL, NULL, context);
@@ -137,6 +139,7 @@ static void events(void) {
 
 /// Rank 0 does not wait for the others, whose shims may not even have started.
 static void early_event(void) {
+    is_early = true;
     sem_init(&last_event, 0, 0);
     const pmix_info_t text = info_of("text", "%s hello", PMIX_STRING);
     if (me.rank == 0) {

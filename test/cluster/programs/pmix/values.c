@@ -2,6 +2,8 @@
 // size=N".
 //
 //   values random SEED     each round, every rank overwrites some of its keys, and reads those of some others
+//   values mapped SEED     the same, but most second reads do without a refresh, as the shared store allows
+//   values growing BYTES   each round, every rank adds a key of that size, and reads its neighbour's
 //   values types 0         a value of each common type
 //   values version 0       prints the rank's library instead
 //
@@ -60,7 +62,7 @@ static void read_round(uint32_t round, pmix_rank_t owner, bool again) {
     }
 }
 
-static void random_values(void) {
+static void random_values(bool mapped) {
     bool has_read[most_ranks] = {false};
     require(job_size <= most_ranks, "the job is small enough");
     for (uint32_t round = 0; round < rounds; ++round) {
@@ -68,10 +70,20 @@ static void random_values(void) {
         fence(chance(round, 0, 400, 2) == 0);
         for (pmix_rank_t owner = 0; owner < job_size; ++owner) {
             if (owner == me.rank || chance(round, me.rank, 500 + owner, 4) != 0) continue;
-            read_round(round, owner, has_read[owner]);
+            read_round(round, owner, mapped ? chance(round, me.rank, 600 + owner, 3) == 0 : has_read[owner]);
             has_read[owner] = true;
         }
         fence(false);
+    }
+}
+
+static void growing_values(size_t size) {
+    for (int round = 0; round < 100; ++round) {
+        char key[16];
+        snprintf(key, sizeof key, "%d", round);
+        put_pattern(key, size);
+        fence(true);
+        check_pattern((me.rank + job_size / 2) % job_size, key, size, NULL);
     }
 }
 
@@ -121,10 +133,12 @@ int main(int argc, char** argv) {
     if (strcmp(argv[1], "version") == 0) return puts(PMIx_Get_version()) < 0;
     seed = strtoul(argv[2], NULL, 10);
     start();
-    if (strcmp(argv[1], "random") == 0)
-        random_values();
-    else
+    if (strcmp(argv[1], "types") == 0)
         typed_values();
+    else if (strcmp(argv[1], "growing") == 0)
+        growing_values(seed);
+    else
+        random_values(strcmp(argv[1], "mapped") == 0);
     fence(false);
     finish();
     if (me.rank == 0) printf("ok size=%u\n", job_size);
