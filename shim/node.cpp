@@ -116,7 +116,8 @@ void Node::coordinator_lost(const std::string& where_and_why) {
     // The coordinator names the nodes that it misses, and srun says if that has died. If the port is closed
     // to all, only the shims know, and the first speaks for them.
     if (!coordinator_.has_connected() && context_.node == NodeIndex{0})
-        say(formatted("node {} cannot reach srun's node at {}", context_.host, where_and_why));
+        say_without_waiting(
+            formatted("node {} cannot reach srun's node at {}", context_.host, where_and_why));
     if (leaving_) return leave();
     terminate();
 }

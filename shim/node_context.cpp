@@ -6,6 +6,7 @@
 #include <muster/protocol/handover.hpp>
 #include <muster/step/hostlist.hpp>
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -78,11 +79,15 @@ bool tell_coordinator(const NodeContext& context, const ToCoordinator& message,
     return told;
 }
 
+void say_without_waiting(std::string_view message) {
+    if (pollfd stream{STDERR_FILENO, POLLOUT, 0}; poll(&stream, 1, 0) > 0) say(message);
+}
+
 void trace(const NodeContext& context, std::string_view stage) {
     if (!context.plan.debug) return;
     const std::chrono::duration<double, std::milli> elapsed =
         std::chrono::steady_clock::now() - process_start;
-    say(formatted("{}: {:8.2f} ms: {}", context.host, elapsed.count(), stage));
+    say_without_waiting(formatted("{}: {:8.2f} ms: {}", context.host, elapsed.count(), stage));
 }
 
 } // namespace muster::shim

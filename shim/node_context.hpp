@@ -30,6 +30,10 @@ Endpoint coordinator_of(const NodeContext& context);
 /// For a process that has no link to the coordinator. Says whether the coordinator has got the message.
 bool tell_coordinator(const NodeContext& context, const ToCoordinator& message, std::chrono::seconds timeout);
 
+/// Says it on standard error, unless the tasks have filled that pipe: the shim's loop must not wait for a
+/// reader.
+void say_without_waiting(std::string_view message);
+
 /// With MUSTER_DEBUG=1, says on standard error that a stage is over, and when.
 void trace(const NodeContext& context, std::string_view stage);
 

@@ -34,9 +34,8 @@ starts_with() { # COMMAND...
 
 @test "a library that packs in another format fails the start, and the doctor says so" {
     start_cluster --nodes 1
-    # In place of such a library, a shim that switches off the newer formats instead of compression.
-    inside --user root sh -c 'sed -i "s/_MCA_pcompress\x00/_MCA_bfrops\x00___/; s/\^zlib,zlibng/^v4,v41,v61\x00/" \
-        $(find /run/cluster/muster -name muster-shim)'
+    # In place of such a library, one that gets to see a setting which the shim would have cleared.
+    preload_in_shim 'int clearenv(void) { return 0; }' PMIX_MCA_bfrops=v3
     launch srun --mpi=muster true
     assert_failure
     assert_message "node n1" "in a format that Muster does not know"

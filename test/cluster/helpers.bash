@@ -54,6 +54,12 @@ wrap_shim() {
     inside --user root sh -c "mv $shim /run/cluster/muster && cp shim $shim"
 }
 
+# SOURCE [NAME=VALUE]...: like wrap_shim, with a library of that C source loaded before all others.
+preload_in_shim() {
+    cc -shared -fPIC -o preloaded.so -x c - <<< "$1"
+    wrap_shim exec LD_PRELOAD="$WORK/preloaded.so" "${@:2}"
+}
+
 # [--user alice|bob|root] [--node NAME] [--limit SECONDS] COMMAND...
 # Runs a command in the cluster as any other command runs: by default as alice, on the head, for at most 60 s.
 inside() {

@@ -30,6 +30,8 @@ serves_every_client() {
         ((client == 3)) || passes $client services groups
     done
     passes 3,4,5,6 services ranges
+    launch srun --mpi=muster -N1 -n4 series 3,4,5,6 act init log=3 finalize
+    assert_equal "xxx xxx xxx xxx" "$(xargs <<< "$stderr")"
     launch srun --mpi=muster -N2 -n3 session-openmpi5
     assert_lines $'world has 3\neven has 2\nodd has 1'
 }
@@ -68,7 +70,7 @@ serves_every_client() {
         assert_success
         assert_output "ok size=12"
     done
-    PMIX_MCA_gds=hash passes 3,4 values random 4
+    PMIX_MCA_gds='hash' passes 3,4 values random 4
 }
 
 @test "clients that map the shared store never read an old value, also alone on a node or among several programs" {

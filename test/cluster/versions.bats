@@ -45,16 +45,13 @@ need_slurm() { slurm_is_at_least "$1" || skip "is about Slurm $1 and later"; }
 }
 
 @test "a shim that loads a series of OpenPMIx that it does not know says so" {
-    start_cluster_to_mix
-    # In place of such a library, a shim that knows others.
-    inside sed -E 's/OpenPMIx (4\.2|5|6)\.\x00/OpenPMIy \1.\x00/g' "$SHIM" > shim
-    chmod 755 shim
-    replace_shim_on n2
-    launch srun --mpi=muster -N3 wireup full 8
+    start_cluster --nodes 1
+    preload_in_shim 'const char* PMIx_Get_version(void) { return "OpenPMIx 9.0.0 (PMIx Standard: 9.0)"; }'
+    launch srun --mpi=muster wireup full 8
     assert_failure
-    assert_message "node n2" "has loaded OpenPMIx" "knows only"
-    launch salloc --quiet -N3 muster doctor
-    assert_matches "FAULT +shim +n2: .*knows only" "$output"
+    assert_message "node n1" "has loaded OpenPMIx 9.0.0" "knows only"
+    launch muster doctor
+    assert_matches "FAULT +shim +.*knows only" "$output"
 }
 
 @test "srun --async is refused, unless the step does not use Muster" {

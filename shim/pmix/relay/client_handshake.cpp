@@ -20,15 +20,6 @@ std::string take_text(Reader& in) {
     return text;
 }
 
-Writer& put_text(Writer& out, std::string_view text) {
-    return out.put(text).put({"", 1});
-}
-
-template <class T>
-std::string_view bytes_of(const T& value) {
-    return {reinterpret_cast<const char*>(&value), sizeof value};
-}
-
 } // namespace
 
 std::size_t handshake_size(std::string_view bytes) {
@@ -76,11 +67,14 @@ std::array<int, 3> release_of(const ClientHandshake& client) {
 std::string handshake_for_library(const ClientHandshake& client) {
     const std::array<std::uint32_t, 2> credential{geteuid(), getegid()};
     Writer out(Format::v3);
-    put_text(out, "native").bare_number(PMIX_UINT32, sizeof credential).put(bytes_of(credential));
-    put_text(out.bare_number(PMIX_BYTE, plain_client), client.nspace)
+    out.put_c_string("native").bare_number(PMIX_UINT32, sizeof credential).put(bytes_of(credential));
+    out.bare_number(PMIX_BYTE, plain_client)
+        .put_c_string(client.nspace)
         .bare_number(PMIX_PROC_RANK, client.rank);
-    put_text(put_text(out, client.version), "v41").bare_number(PMIX_BYTE, undescribed_items);
-    put_text(out, "hash");
+    out.put_c_string(client.version)
+        .put_c_string("v41")
+        .bare_number(PMIX_BYTE, undescribed_items)
+        .put_c_string("hash");
     const std::array<std::uint32_t, 4> header{0, 0, static_cast<std::uint32_t>(out.bytes().size()), 0};
     return std::string(bytes_of(header)).append(out.bytes());
 }

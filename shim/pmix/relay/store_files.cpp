@@ -26,11 +26,6 @@ std::size_t slot_of(Rank rank) {
     return number(rank) + 1;
 }
 
-template <class T>
-std::string_view bytes_of(const T& value) {
-    return {reinterpret_cast<const char*>(&value), sizeof value};
-}
-
 /// Its size, the sum of the key's characters, the key, and the data.
 void add_item(std::string& batch, std::string_view key, std::string_view head, std::string_view data,
               std::size_t flag = 0) {

@@ -136,6 +136,11 @@ Writer& Writer::put(std::string_view bytes) {
     return *this;
 }
 
+Writer& Writer::put_c_string(std::string_view text) {
+    bytes_.append(text).push_back('\0');
+    return *this;
+}
+
 void Writer::put_width(Type type) {
     if (const auto width = width_named_for(type, format_)) put_integer(PMIX_DATA_TYPE, *width);
 }
@@ -160,7 +165,7 @@ Writer& Writer::bare_number(Type type, std::uint64_t value) {
 }
 
 Writer& Writer::bare_text(std::string_view text) {
-    return bare_number(PMIX_INT32, text.size() + 1).put(text).put({"", 1});
+    return bare_number(PMIX_INT32, text.size() + 1).put_c_string(text);
 }
 
 Writer& Writer::bare_bytes(std::string_view bytes) {

@@ -107,6 +107,8 @@ public:
     [[nodiscard]] Format format() const { return format_; }
 
     Writer& put(std::string_view bytes);
+    /// With its terminating NUL.
+    Writer& put_c_string(std::string_view text);
     void put_width(Type type);
     void put_integer(Type type, std::uint64_t value);
 
@@ -114,6 +116,12 @@ private:
     std::string bytes_;
     Format format_;
 };
+
+/// In this machine's own layout.
+template <class T>
+std::string_view bytes_of(const T& value) {
+    return {reinterpret_cast<const char*>(&value), sizeof value};
+}
 
 /// Whether the type is packed as one integer.
 bool is_integer(Type type);

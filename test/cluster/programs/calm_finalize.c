@@ -1,5 +1,6 @@
-// Is linked into every MPI program. Open MPI 4.1 hands an event from MPI_Init to a thread of its own. If a busy
-// machine does not run that thread before MPI_Finalize unloads the handler, the rank crashes, under any launcher.
+// Is linked into every MPI program. Open MPI 4.1 hands an event from MPI_Init to a thread of its own. If a
+// busy machine does not run that thread before MPI_Finalize unloads the handler, the rank crashes, under any
+// launcher.
 #include <mpi.h>
 
 #include <glob.h>

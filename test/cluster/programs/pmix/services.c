@@ -264,6 +264,16 @@ static void spawn_tree(void) {
     me = self;
 }
 
+static void print_shims_memory(void) {
+    char line[256];
+    snprintf(line, sizeof line, "/proc/%s/status", getenv("SHIM_PID"));
+    FILE* status = fopen(line, "r");
+    require(status != NULL, "the shim is seen");
+    while (fgets(line, sizeof line, status))
+        if (strncmp(line, "RssAnon:", 8) == 0) printf("%ld\n", strtol(line + 8, NULL, 10));
+    fclose(status);
+}
+
 /// Spawns, connects and disconnects again and again, and prints its shim's memory in KiB now and then.
 static void spawn_many(void) {
     pmix_proc_t both[] = {me, peer(PMIX_RANK_WILDCARD)};
@@ -278,9 +288,7 @@ static void spawn_many(void) {
         check(PMIx_Connect(both, 2, NULL, 0), "connect");
         fence_over(both, 2, true);
         check(PMIx_Disconnect(both, 2, NULL, 0), "disconnect");
-        // NOLINTNEXTLINE(cert-env33-c): a fixed command.
-        if (round % 30 == 0)
-            require(system("awk '/RssAnon/ { print $2 }' /proc/$SHIM_PID/status") == 0, "it is seen");
+        if (round % 30 == 0) print_shims_memory();
     }
     if (!is_child) return;
     finish();
