@@ -115,10 +115,13 @@ void Node::coordinator_lost(const std::string& where_and_why) {
     has_coordinator_ = false;
     // The coordinator names the nodes that it misses, and srun says if that has died. If the port is closed
     // to all, only the shims know, and the first speaks for them.
-    if (!coordinator_.has_connected() && context_.node == NodeIndex{0})
+    const bool speaks = !coordinator_.has_connected() && context_.node == NodeIndex{0};
+    if (speaks)
         say_without_waiting(
             formatted("node {} cannot reach srun's node at {}", context_.host, where_and_why));
     if (leaving_) return leave();
+    // Once all tasks have died of a signal, srun drops the output that is still on its way.
+    if (speaks) return delayed_termination_.start(time_to_see_errors);
     terminate();
 }
 

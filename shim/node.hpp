@@ -66,7 +66,7 @@ private:
     Descriptor signals_;
     Watch signal_watch_;
     std::optional<Watch> task_news_;
-    Timer delayed_termination_; ///< Holds back SIGTERM while ranks take in the error of a failed collective.
+    Timer delayed_termination_; ///< Holds back SIGTERM until an error has been seen.
     Timer grace_;
     Timer leave_deadline_;
 };
