@@ -30,9 +30,12 @@ CommitRequest commit(Reader& in) {
     while (!in.rest().empty()) {
         const std::uint64_t scope = in.number(PMIX_SCOPE);
         in.number(PMIX_BYTE);
-        const std::string entries = pack_entries(read_entries(in.bare_bytes(), in.format()));
-        if (scope != PMIX_REMOTE) request.for_own_node += entries;
-        if (scope != PMIX_LOCAL) request.for_other_nodes += entries;
+        std::string_view entries = in.bare_bytes();
+        const std::vector<Entry> checked = read_entries(entries, in.format());
+        if (in.format() != Format::v41)
+            entries = view(request.translated.emplace_back(make_payload(pack_entries(checked))));
+        if (scope != PMIX_REMOTE) request.for_own_node = entries;
+        if (scope != PMIX_LOCAL) request.for_other_nodes = entries;
     }
     return request;
 }

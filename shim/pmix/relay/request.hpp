@@ -2,6 +2,8 @@
 
 #include "client_handshake.hpp"
 
+#include <muster/protocol/frame.hpp>
+
 #include <variant>
 #include <vector>
 
@@ -13,8 +15,9 @@ struct JobKeysRequest {};
 
 /// Entries: all that the connection has put so far. A global value is in both.
 struct CommitRequest {
-    std::string for_own_node;
-    std::string for_other_nodes;
+    std::string_view for_own_node;
+    std::string_view for_other_nodes;
+    std::vector<Payload> translated; ///< What they point into for a client of series 3.
 };
 
 struct GetRequest {
