@@ -77,6 +77,10 @@ exchange() {
     exchange 3 3 absent-key 2
 }
 
+@test "2n3p: a read of a missing key has its own time, although a neighbour asked first" {
+    exchange 2 3 second-reader 2 --host=n1:2,n2:1
+}
+
 @test "6n12p: subsets that share every node fence at the same time" {
     exchange 6 12 strided 2 --ntasks-per-node=2
 }

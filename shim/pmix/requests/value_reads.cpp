@@ -5,6 +5,12 @@
 #include "pmix/relay/entries.hpp"
 
 namespace muster::shim::pmix {
+namespace {
+
+/// Whoever joins a fetch gives up on a missing key when its first reader does, so it must not be much later.
+constexpr std::chrono::milliseconds time_to_join{100};
+
+} // namespace
 
 ValueReads::ValueReads(Node& node, ValueStore& values, SharedStore* shared)
     : node_(node), values_(values), shared_(shared), commit_waits_(node, values) {
@@ -39,16 +45,22 @@ void ValueReads::get(ProcessId owner, const GetRequest& request, const Reply& re
         give(owner, {nspace, rank}, way, entries, reply);
     };
     if (wants_latest || wanted.timeout_seconds > 0 || !wanted.waits) return read(owner.step, wanted, found);
+    read_together(owner, wanted, found);
+}
 
-    const SharedFetch same{owner, wanted.key};
-    std::vector<Found>& readers = shared_fetches_[same];
-    readers.push_back(found);
-    if (readers.size() == 1)
-        read(owner.step, wanted, [this, same](Outcome outcome, std::string_view entries) {
-            const auto finished = shared_fetches_.extract(same);
-            for (const Found& each : finished.mapped())
-                each(outcome, entries);
-        });
+void ValueReads::read_together(ProcessId owner, const Fetch& request, Found found) {
+    const auto now = std::chrono::steady_clock::now();
+    const std::pair same{owner, request.key};
+    std::shared_ptr<SharedFetch>& newest = shared_fetches_[same];
+    if (newest && now - newest->started < time_to_join) return newest->readers.push_back(std::move(found));
+
+    newest = std::make_shared<SharedFetch>(SharedFetch{now, {std::move(found)}});
+    read(owner.step, request, [this, same, finished = newest](Outcome outcome, std::string_view entries) {
+        const auto listed = shared_fetches_.find(same);
+        if (listed != shared_fetches_.end() && listed->second == finished) shared_fetches_.erase(listed);
+        for (const Found& each : finished->readers)
+            each(outcome, entries);
+    });
 }
 
 void ValueReads::refresh(ProcessId owner, const Reply& reply) {

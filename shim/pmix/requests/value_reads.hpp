@@ -24,8 +24,12 @@ private:
     /// How values may get to a client that maps the shared store.
     enum class Way { any, refreshing, by_socket };
     /// Readers who ask the same share one fetch.
-    using SharedFetch = std::pair<ProcessId, std::string>;
+    struct SharedFetch {
+        std::chrono::steady_clock::time_point started;
+        std::vector<Found> readers;
+    };
 
+    void read_together(ProcessId owner, const Fetch& request, Found found);
     void read(StepNumber step, const Fetch& request, Found found);
     void fetch(StepNumber step, const Fetch& request, Found found);
     void give(ProcessId owner, const Proc& as_named, Way way, std::string_view entries, const Reply& reply);
@@ -34,7 +38,7 @@ private:
     ValueStore& values_;
     SharedStore* shared_;
     CommitWaits commit_waits_;
-    std::map<SharedFetch, std::vector<Found>> shared_fetches_;
+    std::map<std::pair<ProcessId, std::string>, std::shared_ptr<SharedFetch>> shared_fetches_;
     std::set<std::pair<Rank, Rank>>
         sent_; ///< Readers that map the store, and owners whose values they were sent.
 };

@@ -171,14 +171,39 @@ static void absent_key(uint32_t owner) {
     check_pattern(owner, "value", small, NULL);
 }
 
+/// The owner puts the key once rank 0 has given up on it. Rank 1 asks in the meantime.
+static void second_reader(uint32_t owner) {
+    put_pattern("value", small);
+    fence(false);
+    const pmix_proc_t pair[] = {peer(0), peer(owner)};
+    if (me.rank == 0) {
+        pmix_value_t* value = NULL;
+        require(PMIx_Get(&pair[1], "late", NULL, 0, &value) != PMIX_SUCCESS, "the key is not there yet");
+    }
+    if (me.rank == 0 || me.rank == owner) fence_over(pair, 2, false);
+    if (me.rank == owner) put_pattern("late", small);
+    if (me.rank != 1) return;
+    usleep(1700000);
+    check_pattern(owner, "late", small, NULL);
+}
+
 static const struct {
     const char* name;
     void (*run)(uint32_t number);
 } scenarios[] = {
-    {"absent-key", absent_key}, {"barrier", barrier},         {"blocks", blocks},
-    {"collect", collect},       {"direct", direct},           {"early-read", early_read},
-    {"lone-value", lone_value}, {"overlapping", overlapping}, {"rounds", rounds},
-    {"spellings", spellings},   {"strided", strided},         {"tail", tail},
+    {"absent-key", absent_key},
+    {"barrier", barrier},
+    {"blocks", blocks},
+    {"collect", collect},
+    {"direct", direct},
+    {"early-read", early_read},
+    {"lone-value", lone_value},
+    {"overlapping", overlapping},
+    {"rounds", rounds},
+    {"second-reader", second_reader},
+    {"spellings", spellings},
+    {"strided", strided},
+    {"tail", tail},
 };
 
 int main(int argc, char** argv) {
