@@ -22,7 +22,9 @@ start_launch() {
 finish_launch() { # NAME
     status=0
     wait "${launches[$1]}" || status=$?
-    output=$(< "$1.out") stderr=$(< "$1.err")
+    output=$(< "$1.out")
+    # Whether a job has to wait depends on how soon Slurm has cleared up after the one before it.
+    stderr=$(sed -E '/^srun: job [0-9]+ (queued and waiting for|has been allocated) resources$/d' "$1.err")
     mapfile -t lines < "$1.out"
     head -q -n 40 "$1.out" "$1.err" | cut -c -300
     echo "status $status"
