@@ -27,12 +27,11 @@ void StreamWriter::write(std::string text, Written written) {
     queued_.bytes += text.size();
     queued_.texts.push_back(std::move(text));
     if (written) queued_.callbacks.push_back(std::move(written));
-    if (!is_busy_) start_batch();
+    if (under_way_.texts.empty()) start_batch();
 }
 
 void StreamWriter::start_batch() {
     under_way_ = std::exchange(queued_, {});
-    is_busy_ = true;
     try {
         auto [ours, theirs] = socket_pair(SOCK_SEQPACKET);
         std::thread([stream = stream_, texts = under_way_.texts, news = std::move(theirs)] {
@@ -52,7 +51,6 @@ void StreamWriter::start_batch() {
 }
 
 void StreamWriter::finish_batch(const std::optional<std::string>& failure) {
-    is_busy_ = false;
     watch_.reset();
     news_ = {};
     const Batch finished = std::exchange(under_way_, {});

@@ -37,7 +37,6 @@ private:
     std::shared_ptr<const Descriptor> stream_; ///< A thread that is blocked outlives this.
     Batch queued_;
     Batch under_way_;
-    bool is_busy_ = false;
     std::size_t backlog_ = 0;
     Descriptor news_; ///< Closes when the batch is written, after a packet if that has failed.
     std::optional<Watch> watch_;

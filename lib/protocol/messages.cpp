@@ -12,6 +12,13 @@ bool contains(const ProcessSet& set, ProcessId process) {
     return ranks != set.end() && ranks->second.contains(process.rank);
 }
 
+std::vector<StepNumber> steps_of(const ProcessSet& set) {
+    std::vector<StepNumber> steps;
+    for (const auto& [step, ranks] : set)
+        steps.push_back(step);
+    return steps;
+}
+
 std::vector<NodeIndex> nodes_of(const RankMap& map, const RankSet& ranks) {
     std::vector<NodeIndex> nodes;
     if (ranks == everyone()) {

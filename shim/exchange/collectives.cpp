@@ -39,8 +39,7 @@ Collectives::Ticket Collectives::enter(const Name& name, Call call) {
             series_.erase(key);
             return refuse(Outcome::not_found);
         }
-        for (const auto& [step, ranks] : name.members)
-            series.steps.push_back(step);
+        series.steps = steps_of(name.members);
         series.has_tag = !name.tag.empty();
     }
     if (const auto counted = series.unclaimed.extract(call.rank)) {

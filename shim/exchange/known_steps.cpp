@@ -4,13 +4,6 @@
 
 namespace muster::shim {
 
-std::vector<StepNumber> steps_of(const ProcessSet& set) {
-    std::vector<StepNumber> steps;
-    for (const auto& [step, ranks] : set)
-        steps.push_back(step);
-    return steps;
-}
-
 const StepDescription& KnownSteps::at(StepNumber number) const {
     return number == own_.number ? own_ : others_.at(number);
 }

@@ -31,6 +31,4 @@ private:
     std::vector<Running> listers_; ///< Those who wait for running_.
 };
 
-std::vector<StepNumber> steps_of(const ProcessSet& set);
-
 } // namespace muster::shim

@@ -19,6 +19,8 @@ inline RankSet everyone() {
 }
 
 bool contains(const ProcessSet& set, ProcessId process);
+/// In ascending order.
+std::vector<StepNumber> steps_of(const ProcessSet& set);
 /// The nodes that have any of `ranks`, in order. Throws Error if there is no such rank.
 std::vector<NodeIndex> nodes_of(const RankMap& map, const RankSet& ranks);
 

@@ -1,5 +1,7 @@
 #include "translation.hpp"
 
+#include "request.hpp"
+
 #include <map>
 #include <vector>
 
@@ -75,8 +77,7 @@ std::string translate(std::string_view message, const Items& items, Format from,
 } // namespace
 
 std::optional<std::string> request_from_v3(std::string_view request) {
-    const auto known =
-        exchanges().find(static_cast<Command>(Reader(request, Format::v3).number(PMIX_COMMAND)));
+    const auto known = exchanges().find(command_of(request, Format::v3));
     if (known == exchanges().end()) return std::nullopt;
     return translate(request, known->second.request, Format::v3, Format::v41);
 }
